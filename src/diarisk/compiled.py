@@ -1,0 +1,23 @@
+"""How hot loops are compiled. Import this lazily where start-up time matters."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function, fastmath: bool = False) -> Function:
+    """Compile serially and without the GIL, so that any number of threads may call at once."""
+    compile_ = partial(njit, nogil=True, fastmath=fastmath, error_model="numpy")
+    try:
+        return cast(Function, compile_(cache=True)(function))
+    except RuntimeError:  # Numba found nowhere to write its cache, as in a read-only container
+        return cast(Function, compile_()(function))
+
+
+def vector_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered into vector instructions. It must never meet NaN."""
+    return kernel(function, fastmath=True)

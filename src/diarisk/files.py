@@ -1,0 +1,64 @@
+"""Outputs appear whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from diarisk.errors import InputError
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` once the block has ended without error."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    with _scratch_beside(path) as scratch:
+        # The same name, so that writers which go by the suffix see the real one.
+        draft = scratch / path.name
+        yield draft
+        _flush(draft)
+        draft.replace(path)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield a scratch folder that replaces `path` once the block has ended without error."""
+    path = path.resolve()
+    with _scratch_beside(path) as scratch:
+        draft, previous = scratch / "draft", scratch / "previous"
+        draft.mkdir()
+        yield draft
+        for file in draft.rglob("*"):
+            if file.is_file():
+                _flush(file)
+        try:
+            if path.exists():
+                path.rename(previous)
+            draft.rename(path)
+        finally:
+            if previous.exists() and not path.exists():
+                previous.rename(path)
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    """A hidden folder on the same file system as `path`, so that a rename is atomic."""
+    scratch = path.parent / f".{path.name}.{secrets.token_hex(4)}.partial"
+    try:
+        scratch.mkdir(parents=True)
+        yield scratch
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. "
+            "Check the folder's permissions and free space, or choose another place."
+        ) from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _flush(file: Path) -> None:
+    with file.open("rb+") as handle:
+        os.fsync(handle.fileno())

@@ -1,0 +1,1 @@
+"""Imputing, scaling, selecting and resampling, each learned from training rows alone."""

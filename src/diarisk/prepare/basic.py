@@ -1,0 +1,99 @@
+"""The least preparation that a learner needs, whatever a plan did before it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from diarisk.arrays import Floats
+from diarisk.fitting import Sample
+from diarisk.predictors.columns import Clip, Fill, OneHot, Scale
+from diarisk.predictors.compose import chain
+from diarisk.predictors.step import Step
+
+Fitted = tuple[Step, Sample]
+"""A step learned from a sample, and that sample after the step."""
+
+# A value is believed up to this many standard deviations, so that one wild entry cannot drive a
+# linear model or a network to certainty.
+STANDARD_LIMIT = 6.0
+# Fewer gaps than this say nothing about the outcome that is not noise.
+MIN_MISSING_FOR_INDICATOR = 10
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a learner requires of its columns."""
+
+    one_hot: bool = True
+    complete: bool = True
+    standardised: bool = True
+
+
+def meet_needs(sample: Sample, needs: Needs) -> Fitted:
+    stages = (
+        (needs.one_hot, one_hot),
+        (needs.complete, fill_typical),
+        (needs.standardised and not sample.layout.scaled, standardise),
+    )
+    steps = []
+    for needed, stage in stages:
+        if needed:
+            step, sample = stage(sample)
+            steps.append(step)
+    return chain(*steps), sample
+
+
+def one_hot(sample: Sample) -> Fitted:
+    """One yes/no column for each level of each variable with more than two."""
+    levels = sample.layout.levels
+    if not np.any(levels > 2):
+        return chain(), sample
+    codes = [np.arange(count) if count > 2 else np.array([-1]) for count in levels]
+    columns = np.repeat(np.arange(len(levels)), [len(code) for code in codes])
+    step = OneHot(columns, np.concatenate(codes))
+    layout = sample.layout.take(columns)
+    return step, sample.with_columns(
+        step(sample.X), replace(layout, levels=layout.levels.clip(0, 2))
+    )
+
+
+def fill_typical(sample: Sample) -> Fitted:
+    """Fill numbers with the median and yes/no columns with their share, and mark the gaps."""
+    values = np.zeros(sample.X.shape[1])
+    for j, column in enumerate(sample.X.T):
+        known = ~np.isnan(column)
+        if known.any():
+            typical = np.average if sample.layout.levels[j] else weighted_median
+            values[j] = typical(column[known], weights=sample.weight[known])
+    return fill(sample, values, indicators=True)
+
+
+def fill(sample: Sample, values: Floats, indicators: bool) -> Fitted:
+    """Fill with `values`, adding one indicator for each variable that is often missing."""
+    often = np.flatnonzero(indicators * np.isnan(sample.X).sum(axis=0) >= MIN_MISSING_FOR_INDICATOR)
+    flagged = often[np.unique(sample.layout.variables[often], return_index=True)[1]]
+    step = Fill(values, flagged)
+    layout = replace(
+        sample.layout,
+        levels=np.concatenate([sample.layout.levels, np.full(len(flagged), 2)]),
+        variables=sample.layout.variables[step.sources(len(values))],
+    )
+    return step, sample.with_columns(step(sample.X), layout)
+
+
+def standardise(sample: Sample) -> Fitted:
+    """Centre every column, and give numbers unit variance. Yes/no columns keep their unit step."""
+    centre = np.average(sample.X, axis=0, weights=sample.weight)
+    spread = np.sqrt(np.average((sample.X - centre) ** 2, axis=0, weights=sample.weight))
+    varies = spread > 1e-12 * np.abs(centre)
+    # A column that never varied taught nothing, so other values of it must change nothing.
+    limit = np.where(varies, STANDARD_LIMIT, 0.0)
+    spread = np.where(varies & (sample.layout.levels == 0), spread, 1.0)
+    step = chain(Scale(centre, spread), Clip(-limit, limit))
+    return step, sample.with_columns(step(sample.X), replace(sample.layout, scaled=True))
+
+
+def weighted_median(values: Floats, weights: Floats) -> float:
+    if np.ptp(weights) == 0:
+        return float(np.median(values))
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
