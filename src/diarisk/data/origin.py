@@ -1,0 +1,39 @@
+"""Where a table came from, so that a message can point at the row as the user sees it.
+
+It travels in `frame.attrs`, which pandas copies to every column and slice and stores in Parquet
+as JSON. Plain strings keep the first cheap and the second possible.
+"""
+
+import numpy as np
+import pandas as pd
+
+from diarisk.arrays import Ints
+
+
+def set_origin(
+    frame: pd.DataFrame, source: str, rows: Ints | None = None, decimal: str | None = None
+) -> pd.DataFrame:
+    """Record the file's name, the spreadsheet number of each row, and the file's decimal mark."""
+    frame.attrs = {"source": source}
+    if rows is not None and len(rows):
+        index = frame.index.to_numpy()
+        offsets = rows - index
+        changes = np.flatnonzero(np.diff(offsets, prepend=offsets[0] - 1))
+        frame.attrs["row_offsets"] = " ".join(f"{index[i]}:{offsets[i]}" for i in changes)
+    if decimal:
+        frame.attrs["decimal"] = decimal
+    return frame
+
+
+def row_name(table: pd.DataFrame | pd.Series, position: int) -> str:
+    """For example "row 17 of cohort.csv": the number that a spreadsheet shows beside the row."""
+    source, index = table.attrs.get("source"), table.index[position]
+    if source is None or not isinstance(index, int | np.integer):
+        return f"row {position + 1}"
+    offset = 1
+    for run in table.attrs.get("row_offsets", "").split():
+        start, shift = map(int, run.split(":"))
+        if start > index:
+            break
+        offset = shift
+    return f"row {index + offset} of {source}"
