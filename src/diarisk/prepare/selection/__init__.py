@@ -1,0 +1,1 @@
+"""Choosing clinical variables. Selectors see one column for each, with categories as codes."""
