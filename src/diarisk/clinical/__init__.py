@@ -1,0 +1,1 @@
+"""What the variables mean: names, units, plausible ranges, derivations and diagnostic criteria."""
