@@ -1,7 +1,7 @@
 """The compiled part of the trainer."""
 
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -9,65 +9,76 @@ import numpy as np
 import optax
 
 from diarisk.arrays import Floats
+from diarisk.learners.networks.losses import Batch, Loss, weight_penalty
 from diarisk.learners.networks.parameters import Packing, Parameters
 from diarisk.learners.networks.schedule import Schedule
 from diarisk.predictors.networks import Array
 
 ADAM = optax.scale_by_adam()
 
-OPTIONS = {"xla_cpu_multi_thread_eigen": False}
+State = tuple[Array, optax.OptState]
+
+
+class Rates(NamedTuple):
+    """Arguments, so that changing them compiles nothing. The first two are per parameter."""
+
+    learning: Array
+    penalty: Array
+    l1_ratio: Array
 
 
 class Optimiser:
-    """The state of Adam (Kingma and Ba, 2015) on one network."""
+    """Adam (Kingma and Ba, 2015) at work on one network."""
 
     def __init__(
         self,
-        loss: Any,
+        loss: Loss,
         packing: Packing,
         start: Parameters,
         constants: Parameters,
         schedule: Schedule,
     ) -> None:
-        def per_value(keep: Any) -> Floats:
-            return packing.pack({n: np.full(a.shape, keep(n)) for n, a in start.items()})
-
-        penalised = per_value(lambda name: name.startswith("weight"))
-        trained = per_value(lambda name: not name.startswith("fixed"))
-        rates = schedule.learning_rate * trained, schedule.l1 * penalised, schedule.l2 * penalised
+        ones = {name: np.ones(array.shape) for name, array in start.items()}
+        trained = {name: one * (not name.startswith("fixed")) for name, one in ones.items()}
+        penalised = {name: one * name.startswith("weight") for name, one in ones.items()}
+        rates = Rates(
+            packing.pack(trained) * np.float32(schedule.learning_rate),
+            packing.pack(penalised) * np.float32(schedule.penalty),
+            np.float32(schedule.l1_ratio),
+        )
         vector = packing.pack(start)
-        zeros = np.zeros_like(vector)
-        self._state = jax.device_put((vector, optax.ScaleByAdamState(np.int32(0), zeros, zeros)))
-        constants = {name: np.float32(value) for name, value in constants.items()}
+        moments = optax.ScaleByAdamState(np.int32(0), np.zeros_like(vector), np.zeros_like(vector))
+        constants = {name: np.asarray(value, np.float32) for name, value in constants.items()}
         self._run = partial(_run, loss, packing, *jax.device_put((constants, rates)))
+        self._state = jax.device_put((vector, moments))
 
-    def run(self, block: Any, steps: int) -> Floats:
-        """Take one step on each of the first batches, and return the sum of the parameters."""
+    def run(self, block: Batch, steps: int) -> Floats:
+        """Step on each of the block's first batches, and sum the parameters after each step."""
         self._state, total = self._run(self._state, block, np.int32(steps))
         return np.asarray(total)
 
 
-@partial(jax.jit, static_argnums=(0, 1), compiler_options=OPTIONS)
+# The matrices are too small to gain from threads, and the caller runs one fit on each core.
+@partial(jax.jit, static_argnums=(0, 1), compiler_options={"xla_cpu_multi_thread_eigen": False})
 def _run(
-    loss: Any,
+    loss: Loss,
     packing: Packing,
     constants: Parameters,
-    rates: Any,
-    state: Any,
-    block: Any,
+    rates: Rates,
+    state: State,
+    block: Batch,
     steps: Array,
-) -> Any:
-    rate, l1, l2 = rates
+) -> tuple[State, Array]:
+    def penalty(vector: Array) -> Array:
+        return weight_penalty(vector, rates.penalty, rates.l1_ratio).sum()
 
-    def step(i: Array, carried: Any) -> Any:
+    def step(i: Array, carried: tuple[State, Array]) -> tuple[State, Array]:
         (vector, moments), total = carried
-        batch = jax.tree.map(
-            lambda array: jax.lax.dynamic_index_in_dim(array, i, keepdims=False), block
-        )
-        slopes = jax.grad(loss)(packing.unpack(vector), batch, constants)
-        slope = jnp.concatenate([slopes[name].ravel() for name, _ in packing.shapes])
-        direction, moments = ADAM.update(slope + l1 * jnp.sign(vector) + 2 * l2 * vector, moments)
-        vector = vector - rate * direction
+        batch = Batch(*(jax.lax.dynamic_index_in_dim(part, i, keepdims=False) for part in block))
+        gradients = jax.grad(loss)(packing.unpack(vector), batch, constants)
+        gradient = jnp.concatenate([gradients[name].ravel() for name, _ in packing.shapes])
+        direction, moments = ADAM.update(gradient + jax.grad(penalty)(vector), moments)
+        vector = vector - rates.learning * direction
         return (vector, moments), total + vector
 
-    return jax.lax.fori_loop(0, steps, step, (state, jnp.zeros_like(rate)))
+    return jax.lax.fori_loop(0, steps, step, (state, jnp.zeros_like(rates.learning)))

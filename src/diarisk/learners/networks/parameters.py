@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from diarisk.arrays import Floats
-from diarisk.predictors.networks import Array
+from diarisk.predictors.networks import Array, Dense
 
 Parameters = dict[str, Array]
 """Arrays by name. Penalties apply to those whose name starts with `weight`, and those whose name
@@ -26,8 +26,12 @@ class Packing:
     def of(cls, parameters: Parameters) -> Self:
         return cls(tuple((name, array.shape) for name, array in parameters.items()))
 
+    @property
+    def size(self) -> int:
+        return sum(prod(shape) for _, shape in self.shapes)
+
     def pack(self, parameters: Parameters) -> Floats:
-        vector = np.zeros(sum(prod(shape) for _, shape in self.shapes), np.float32)
+        vector = np.zeros(self.size, np.float32)
         for name, view in self.unpack_like(vector, parameters).items():
             view[...] = parameters[name]
         return vector
@@ -64,3 +68,8 @@ def numbered(parameters: Mapping[str, Array], stem: str) -> tuple[Array, ...]:
     """The arrays `stem0`, `stem1`, ..., in order."""
     count = sum(name.removeprefix(stem).isdigit() for name in parameters)
     return tuple(parameters[f"{stem}{layer}"] for layer in range(count))
+
+
+def dense_of(parameters: Parameters) -> Dense:
+    """The step that the arrays of `dense_layers` describe."""
+    return Dense(numbered(parameters, "weight"), numbered(parameters, "bias"))

@@ -1,14 +1,19 @@
 """How long and how fast a network is trained, and when it stops."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
+Auto = Literal["auto"]
 Model = TypeVar("Model")
+Number = TypeVar("Number", int, float)
 
 SMALL_BATCH = 32
+# The automatic penalty grows no further below this many rows, lest it silence the whole network.
+FEW_ROWS = 300
 # An improvement in log loss smaller than this is kept, but is no reason to go on.
 TOLERANCE = 1e-4
 
@@ -20,8 +25,12 @@ class Schedule:
     epochs: int
     batch_size: int
     learning_rate: float
-    l1: float = 0.0
-    l2: float = 0.0
+    penalty: float
+    l1_ratio: float = 0.0
+
+
+def chosen(setting: Number | Auto, automatic: Number) -> Number:
+    return automatic if isinstance(setting, str) else setting
 
 
 def batch_size_for(rows: int) -> int:
@@ -42,6 +51,10 @@ def epochs_for(rows: int, row_budget: int) -> int:
 def patience_for(rows: int) -> int:
     """A long epoch makes more progress and its stopping loss is less noisy."""
     return 10 if rows < 4_000 else 5 if rows < 40_000 else 3
+
+
+def last_epoch(models: Iterable[Model]) -> Model:
+    return deque(models, maxlen=1).pop()
 
 
 def best_epoch(models: Iterable[Model], loss: Callable[[Model], float], patience: int) -> Model:
