@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.errors import InputError
@@ -21,9 +22,11 @@ class Design:
     clusters: Ints | None = None
     strata: Ints | None = None
 
-    def within(self, members: Bools) -> Self:
+    def within(self, rows: Ints, n: int) -> Self:
         """A subpopulation. The other rows stay, without weight, so that no stratum shrinks."""
-        return replace(self, weight=row_weights(self.weight, len(members)) * members)
+        weight = np.zeros(n)
+        weight[rows] = row_weights(self.weight, n)[rows]
+        return replace(self, weight=weight)
 
 
 UNWEIGHTED = Design()
@@ -88,6 +91,20 @@ def row_weights(weight: Floats | None, n: int) -> Floats:
             f"The weight of row {bad[0] + 1} is {weight[bad[0]]:g}. Weights must be zero or more."
         )
     return weight
+
+
+def label_rows(labels: ArrayLike, n: int) -> list[tuple[str, Ints]]:
+    """The rows that bear each label, in order of label, with "missing" last."""
+    import pandas as pd
+
+    codes, names = pd.factorize(pd.Series(labels), sort=True, use_na_sentinel=False)
+    order = np.argsort(_one_per_row(codes, n, "labels"), kind="stable")
+    rows = np.split(order, np.cumsum(np.bincount(codes))[:-1])
+    shown = [
+        "missing" if pd.isna(name) else f"{name:.12g}" if isinstance(name, float) else str(name)
+        for name in names
+    ]
+    return list(zip(shown, rows, strict=True))
 
 
 def _one_per_row(values: np.ndarray, n: int, name: str) -> np.ndarray:

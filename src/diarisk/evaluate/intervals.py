@@ -29,7 +29,7 @@ def proportion(replicates: Floats, size: float) -> Estimate:
     value, resampled = float(replicates[0]), _defined(replicates)
     if np.isnan(value) or len(replicates) == 1:
         return Estimate(value, np.nan, np.nan)
-    variance = resampled.var() if len(resampled) else 0.0
+    variance = float(resampled.var()) if len(resampled) else 0.0
     return wilson(value, value * (1 - value) / variance if variance > 1e-24 else size)
 
 
@@ -41,7 +41,7 @@ def bounded(replicates: Floats, size: float) -> Estimate:
 
 def wilson(value: float, size: float) -> Estimate:
     """The score interval for a proportion (Wilson 1927)."""
-    value = min(max(value, 0.0), 1.0)
+    value, size = min(max(value, 0.0), 1.0), float(size)
     centre = (size * value + Z**2 / 2) / (size + Z**2)
     half = Z * sqrt(size * value * (1 - value) + Z**2 / 4) / (size + Z**2)
     return Estimate(value, min(max(centre - half, 0.0), value), max(min(centre + half, 1.0), value))

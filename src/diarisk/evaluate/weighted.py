@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diarisk.arrays import Floats
+from diarisk.arrays import Floats, Ints
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
@@ -24,6 +24,10 @@ def quantiles(values: Floats, weight: Floats, shares: ArrayLike) -> Floats:
 
 def weight_below(values: Floats, weight: Floats) -> Floats:
     """For each value, the weight of those below it plus half the weight of those equal to it."""
-    level = np.unique(values, return_inverse=True)[1]
+    return mid_ranks(np.unique(values, return_inverse=True)[1], weight)
+
+
+def mid_ranks(level: Ints, weight: Floats) -> Floats:
+    """`weight_below` for values that are already numbered in rising order."""
     at_level = np.bincount(level, weight)
     return (np.cumsum(at_level) - at_level / 2)[level]
