@@ -1,6 +1,8 @@
 """The compiled part of the trainer."""
 
-from functools import partial
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 import jax
@@ -15,6 +17,12 @@ from diarisk.learners.networks.schedule import Schedule
 from diarisk.predictors.networks import Array
 
 ADAM = optax.scale_by_adam()
+# The matrices are too small to gain from threads, and the caller runs one fit on each core.
+ONE_THREAD = {
+    "xla_cpu_multi_thread_eigen": False,
+    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+    "xla_cpu_experimental_ynn_fusion_type": "",  # YNNPACK's sums depend on the number of cores
+}
 
 State = tuple[Array, optax.OptState]
 
@@ -49,7 +57,7 @@ class Optimiser:
         vector = packing.pack(start)
         moments = optax.ScaleByAdamState(np.int32(0), np.zeros_like(vector), np.zeros_like(vector))
         constants = {name: np.asarray(value, np.float32) for name, value in constants.items()}
-        self._run = partial(_run, loss, packing, *jax.device_put((constants, rates)))
+        self._run = partial(_compiled_run(), loss, packing, *jax.device_put((constants, rates)))
         self._state = jax.device_put((vector, moments))
 
     def run(self, block: Batch, steps: int) -> Floats:
@@ -58,8 +66,17 @@ class Optimiser:
         return np.asarray(total)
 
 
-# The matrices are too small to gain from threads, and the caller runs one fit on each core.
-@partial(jax.jit, static_argnums=(0, 1), compiler_options={"xla_cpu_multi_thread_eigen": False})
+@cache
+def _compiled_run() -> Callable[..., tuple[State, Array]]:
+    """XLA's options come and go between releases, and none is essential."""
+    known = {}
+    for name, value in ONE_THREAD.items():
+        with suppress(jax.errors.JaxRuntimeError):
+            jax.jit(lambda: None, compiler_options={name: value}).lower().compile()
+            known[name] = value
+    return jax.jit(_run, static_argnums=(0, 1), compiler_options=known)
+
+
 def _run(
     loss: Loss,
     packing: Packing,

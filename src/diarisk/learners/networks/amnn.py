@@ -27,6 +27,7 @@ class AMNNClassifier(Network):
     products: Literal["learned", "published"] = "learned"
 
     small_batch_rate: ClassVar[float] = 3e-3
+    prior_strength: ClassVar[float] = 5.0
 
     def _start(self, X: Floats, prior: Floats, rng: np.random.Generator) -> Parameters:
         columns, units = X.shape[1], self.hidden[0]

@@ -69,7 +69,8 @@ class HSSAEClassifier(DNNClassifier):
     l1_ratio: float = 0.5
     pretraining_epochs: int | Auto = "auto"
 
-    small_batch_rate: ClassVar[float] = 3e-3
+    small_batch_rate: ClassVar[float] = 5e-3
+    prior_strength: ClassVar[float] = 6.0
 
     def _problem(self, train: Sample, rng: np.random.Generator) -> Problem:
         problem = super()._problem(train, rng)

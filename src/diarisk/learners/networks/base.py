@@ -43,7 +43,7 @@ class Network(Learner):
     small_batch_rate: ClassVar[float] = 1e-3
     row_budget: ClassVar[int] = 3_000_000
     """About how many rows a fit on a large table may see, which bounds its time."""
-    prior_strength: ClassVar[float] = 1.0
+    prior_strength: ClassVar[float] = 3.0
     """The automatic penalty times the number of rows: a fixed prior, which data outweigh."""
 
     def _learn(self, sample: Sample, context: FitContext) -> Step:

@@ -28,7 +28,8 @@ class KANClassifier(Network):
     hidden: Sequence[int] = (10,)
     grid: int = 5
 
-    small_batch_rate: ClassVar[float] = 3e-3
+    small_batch_rate: ClassVar[float] = 5e-3
+    prior_strength: ClassVar[float] = 2.0
 
     def _start(self, X: Floats, prior: Floats, rng: np.random.Generator) -> Parameters:
         parameters = {}

@@ -50,7 +50,8 @@ class LSTMClassifier(Network):
     units: int = 8
     hidden: Sequence[int] = (16,)
 
-    small_batch_rate: ClassVar[float] = 3e-3
+    small_batch_rate: ClassVar[float] = 5e-3
+    prior_strength: ClassVar[float] = 2.0
     row_budget: ClassVar[int] = 1_200_000
 
     def _start(self, X: Floats, prior: Floats, rng: np.random.Generator) -> Parameters:
