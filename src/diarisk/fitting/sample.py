@@ -61,3 +61,12 @@ class Sample:
         totals = np.bincount(self.y, self.weight, self.n_classes)
         totals = np.where(totals > 0, totals, self.weight.mean() / 2)
         return totals / totals.sum()
+
+    @property
+    def evidence_weight(self) -> Floats:
+        """The weights, scaled to sum to Kish's effective number of independent groups.
+
+        A prior set against these is not overruled by copied rows or by a few heavy weights.
+        """
+        per_group = np.bincount(np.unique(self.groups, return_inverse=True)[1], self.weight)
+        return self.weight * per_group.sum() / (per_group @ per_group)

@@ -1,18 +1,19 @@
 """What all learners share: scikit-learn's interface around one bare fitting method."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from diarisk.arrays import Floats
 from diarisk.fitting import FitContext, Sample
 from diarisk.fitting.intake import validated_sample
-from diarisk.predictors.compose import chain
+from diarisk.predictors.compose import chain, in_blocks
 from diarisk.predictors.links import probabilities
 from diarisk.predictors.step import Step
 from diarisk.prepare.basic import Needs, meet_needs
@@ -27,6 +28,8 @@ class Learner(ClassifierMixin, BaseEstimator):
     """
 
     needs: ClassVar[Needs] = Needs()
+    platt_scaled: ClassVar[bool] = False
+    """Whether the learner ends by calibrating itself on held-out rows."""
     random_state: int | None
 
     def fit(
@@ -56,6 +59,10 @@ class Learner(ClassifierMixin, BaseEstimator):
             context = replace(context, validation=held.with_columns(step(held.X), prepared.layout))
         return chain(step, self._learn(prepared, context))
 
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """An unfitted copy with some settings changed."""
+        return clone(self).set_params(**settings)
+
     def _learn(self, sample: Sample, context: FitContext) -> Step:
         """Fit to columns that meet `needs`, drawing all randomness from `context.seed`."""
         raise NotImplementedError
@@ -63,7 +70,7 @@ class Learner(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         rows = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
-        return probabilities(self.predictor_(rows))
+        return probabilities(in_blocks(self.predictor_, rows))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         likeliest = self.predict_proba(X).argmax(axis=1)

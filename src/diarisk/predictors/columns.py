@@ -81,3 +81,18 @@ class OneHot(Step, kind="one_hot"):
 
     def sources(self, n_inputs: int) -> Ints:
         return self.columns
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup(Step, kind="lookup"):
+    """Output j is `table[j, code]`, for the category code in input `columns[j]`."""
+
+    columns: Ints
+    table: Floats
+
+    def __call__(self, X: Floats) -> Floats:
+        codes = X[:, self.columns].astype(np.intp).clip(0, self.table.shape[1] - 1)
+        return self.table[np.arange(len(self.columns)), codes]
+
+    def sources(self, n_inputs: int) -> Ints:
+        return self.columns

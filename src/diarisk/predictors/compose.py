@@ -70,3 +70,10 @@ def _only_member(step: Step, k: int) -> Step:
     if isinstance(step, Bag):
         return step.members[k]
     return step.map_children(lambda child: _only_member(child, k))
+
+
+def in_blocks(step: Step, X: Floats, rows: int = 4096) -> Floats:
+    """`step(X)`, a block at a time, so that its working arrays stay small enough for the cache."""
+    if len(X) <= rows:
+        return step(X)
+    return np.concatenate([step(X[start : start + rows]) for start in range(0, len(X), rows)])

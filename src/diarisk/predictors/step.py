@@ -44,6 +44,10 @@ class Step:
                 if isinstance(part, Step):
                     yield from part.walk()
 
+    def any_rows(self) -> bool:
+        """Whether this step or one inside it holds training rows."""
+        return any(step.holds_rows for step in self.walk())
+
     def map_children(self, change: Callable[["Step"], "Step"]) -> Self:
         """A copy with `change` applied to each step directly inside this one."""
         changed: dict[str, Any] = {}

@@ -29,6 +29,9 @@ class Needs:
     standardised: bool = True
 
 
+NO_NEEDS = Needs(one_hot=False, complete=False, standardised=False)
+
+
 def meet_needs(sample: Sample, needs: Needs) -> Fitted:
     stages = (
         (needs.one_hot, one_hot),
@@ -58,14 +61,21 @@ def one_hot(sample: Sample) -> Fitted:
 
 
 def fill_typical(sample: Sample) -> Fitted:
-    """Fill numbers with the median and yes/no columns with their share, and mark the gaps."""
-    values = np.zeros(sample.X.shape[1])
-    for j, column in enumerate(sample.X.T):
-        known = ~np.isnan(column)
-        if known.any():
-            typical = np.average if sample.layout.levels[j] else weighted_median
-            values[j] = typical(column[known], weights=sample.weight[known])
+    """Fill each column with its typical value, and mark the gaps."""
+    columns = zip(sample.X.T, sample.layout.levels, strict=True)
+    values = np.array([_typical(column, sample.weight, levels) for column, levels in columns])
     return fill(sample, values, indicators=True)
+
+
+def _typical(column: Floats, weight: Floats, levels: int) -> float:
+    """A number's median, the share of yeses (an unknown is not a no), a category's mode."""
+    known = ~np.isnan(column)
+    if not known.any():
+        return 0.0
+    column, weight = column[known], weight[known]
+    if levels > 2:
+        return float(np.bincount(column.astype(int), weight).argmax())
+    return float(np.average(column, weights=weight)) if levels else weighted_median(column, weight)
 
 
 def fill(sample: Sample, values: Floats, indicators: bool) -> Fitted:

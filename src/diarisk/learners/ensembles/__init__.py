@@ -1,0 +1,1 @@
+"""Learners that join other learners, by their inner held-out predictions."""
