@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,8 +13,7 @@ from diarisk.errors import InputError
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` once the block has ended without error."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    check_output_file(path, ())
     with _scratch_beside(path) as scratch:
         # The same name, so that writers which go by the suffix see the real one.
         draft = scratch / path.name
@@ -41,6 +40,26 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         finally:
             if previous.exists() and not path.exists():
                 previous.rename(path)
+
+
+def check_writable(path: Path) -> None:
+    """Find out before long work, not after it, that its output has nowhere to go."""
+    existing = next(parent for parent in path.resolve().parents if parent.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
+        raise InputError(
+            f"Cannot write {path}: {existing} is not a folder that you may write to. "
+            "Choose another place."
+        )
+
+
+def check_output_file(path: Path, inputs: Iterable[str | Path | None]) -> None:
+    """As `check_writable`, and refuse to write over a file that the command reads."""
+    check_writable(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    for source in filter(None, inputs):
+        if path.exists() and Path(source).exists() and path.samefile(source):
+            raise InputError(f"{path} is also an input, which would be lost. Give another name.")
 
 
 @contextmanager

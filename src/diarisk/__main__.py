@@ -1,0 +1,3 @@
+from diarisk.cli import main
+
+main()

@@ -1,0 +1,121 @@
+"""The Python interface. Each function imports what it needs, so `load` never meets a trainer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+import pandas as pd
+
+from diarisk.data.reading import as_frame, read_table
+from diarisk.errors import InputError
+from diarisk.model import RiskModel
+
+if TYPE_CHECKING:
+    from diarisk.data.cohort import Cohort
+    from diarisk.studies.plan import Plan
+    from diarisk.studies.results import Study
+    from diarisk.studies.workers import Progress
+
+
+def read(
+    path: str | Path,
+    *,
+    sheet: str | None = None,
+    names: Sequence[str] = (),
+    decimal: str | None = None,
+) -> pd.DataFrame:
+    """Read a table from a file, or "pima", the bundled example.
+
+    `sheet` picks a workbook's sheet, `names` names the columns of a file with no header, and
+    `decimal` gives the decimal mark where the file leaves it in doubt.
+    """
+    return read_table(path, sheet=sheet, names=names, decimal=decimal)
+
+
+def load(path: str | Path) -> RiskModel:
+    """Open a model file."""
+    return RiskModel.load(path)
+
+
+def check(
+    table: Any = None, *, plan: "Plan | str | Path | None" = None, **options: Any
+) -> "Cohort":
+    """Audit a table as a study would, and return the cohort with its `findings`."""
+    from diarisk.data.cohort import build_cohort
+
+    settings = _plan(table, plan, options)
+    return build_cohort(_table(table, settings), settings)
+
+
+def study(
+    table: Any = None,
+    *,
+    plan: "Plan | str | Path | None" = None,
+    progress: "Progress | None" = None,
+    **options: Any,
+) -> "Study":
+    """Validate the recipe in nested folds, then fit it to all the rows.
+
+    `table` is a pandas or Polars frame or a path. `options` are a plan's settings, such as
+    `outcome="diabetes"`, and win over those of `plan`. With `out=FOLDER` the report, results,
+    held-out predictions, plan and model are written there.
+    """
+    from diarisk.report.folder import check_destination, write_study
+    from diarisk.studies.study import run_study
+    from diarisk.studies.workers import no_progress, ticker
+
+    settings, progress = _plan(table, plan, options), progress or no_progress
+    if settings.out:
+        check_destination(Path(settings.out), settings.overwrite)
+    result = run_study(_table(table, settings), settings, progress)
+    if settings.out:
+        tick = ticker(progress, "Report", 1)
+        write_study(result, Path(settings.out), settings.overwrite)
+        tick()
+    return result
+
+
+def fit(
+    table: Any = None,
+    *,
+    plan: "Plan | str | Path | None" = None,
+    progress: "Progress | None" = None,
+    **options: Any,
+) -> RiskModel:
+    """Fit the model that `study` would save, without the outer validation.
+
+    The arguments are those of `study`, except that `out` is the model's file.
+    """
+    from diarisk.files import check_output_file
+    from diarisk.studies.development import Development
+    from diarisk.studies.workers import no_progress
+
+    settings = _plan(table, plan, options)
+    if settings.out:
+        check_output_file(Path(settings.out), [settings.data, plan if _is_path(plan) else None])
+    model = Development.of(_table(table, settings), settings).fit(progress or no_progress)
+    if settings.out:
+        model.save(settings.out, save_rows=settings.save_rows)
+    return model
+
+
+def _is_path(value: object) -> TypeGuard[str | Path]:
+    return isinstance(value, str | Path)
+
+
+def _plan(table: Any, plan: "Plan | str | Path | None", options: dict[str, Any]) -> "Plan":
+    from diarisk.studies.plan_file import make_plan
+
+    if table is None:
+        return make_plan(plan, **options)
+    if _is_path(table):
+        return make_plan(plan, **options | {"data": table})
+    return make_plan(plan, **options).model_copy(update={"data": None})
+
+
+def _table(table: Any, plan: "Plan") -> pd.DataFrame:
+    if plan.data:
+        return read(plan.data, sheet=plan.sheet, names=plan.names, decimal=plan.decimal)
+    if table is None:
+        raise InputError("No table was given. Name a data file, or set `data` in the plan.")
+    return as_frame(table)

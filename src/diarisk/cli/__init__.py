@@ -1,0 +1,56 @@
+"""The `diarisk` command. Commands import what they need when they run, so that help is quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from diarisk import __version__
+from diarisk.cli.check import check
+from diarisk.cli.predict import predict
+from diarisk.cli.study import fit, study
+from diarisk.errors import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they can show local variables, and so patients
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (study, fit, check, predict):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"diarisk {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Build, validate, explain and serve type 2 diabetes risk models.
+
+    diarisk supports decisions and does not diagnose. Try: diarisk study pima --out pima-study
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="diarisk")
+    except InputError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(BAD_INPUT)
+    except SystemExit as stop:
+        if stop.code != INTERRUPTED:
+            raise
+        typer.echo("Stopped. Nothing was left half written.", err=True)
+        os._exit(INTERRUPTED)  # drafts are gone by now; a normal exit would wait for running fits

@@ -1,0 +1,43 @@
+"""What a model says about itself."""
+
+from pydantic import BaseModel, ConfigDict
+
+from diarisk.evaluate import Profile
+
+
+class ModelCard(BaseModel):
+    """The outcome, the population and the threshold behind a model's risks."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    outcome: str
+    classes: tuple[str, ...]
+    """From the mildest to the most severe. The last is the event."""
+    outputs: dict[str, tuple[int, ...]]
+    """For each risk column that `predict` adds, the classes whose probabilities it sums."""
+    population: str
+    """Whose risk this is, in words."""
+    prevalence: float
+    """The share of events to which the risks are calibrated."""
+    n: int
+    events: int
+    threshold: float | None = None
+    """The risk from which a patient is called positive, as chosen in training."""
+    profiles: tuple[Profile, ...] = ()
+    """Each predictor's mean and spread in development, against which a new cohort is compared."""
+    performance: dict[str, tuple[float, float, float]] = {}
+    """Held-out figures with their 95 % limits, if the model came from a study."""
+
+    @property
+    def calibration_statement(self) -> str:
+        return (
+            f"Risks are calibrated to {self.population}, "
+            f"where {self.prevalence:.1%} have the outcome."
+        )
+
+
+def usual_outputs(classes: tuple[str, ...]) -> dict[str, tuple[int, ...]]:
+    if len(classes) == 2:
+        return {"risk": (1,)}
+    return {f"risk_{name}": (k,) for k, name in enumerate(classes)}

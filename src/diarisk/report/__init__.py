@@ -1,0 +1,1 @@
+"""Results as files that people read: the HTML report, its figures, and the study's folder."""

@@ -1,0 +1,1 @@
+"""Plans, and the nested validation that carries them out."""

@@ -1,0 +1,105 @@
+"""From a table and a plan to a risk model: the part that `fit` and `study` share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from diarisk.data.cohort import Cohort, build_cohort
+from diarisk.data.findings import Finding
+from diarisk.errors import InputError
+from diarisk.evaluate import profile
+from diarisk.model.card import ModelCard, usual_outputs
+from diarisk.model.risk_model import RiskModel
+from diarisk.studies.arranged import Arranged
+from diarisk.studies.lineup import Lineup, line_up
+from diarisk.studies.plan import Plan
+from diarisk.studies.recipe import FittedRecipe, Recipe
+from diarisk.studies.splits import check_training_parts, with_effort
+from diarisk.studies.workers import Progress, no_progress, running, ticker
+
+
+@dataclass(frozen=True)
+class Development:
+    """An audited cohort and the plan for it, with nothing fitted yet."""
+
+    plan: Plan
+    lineup: Lineup
+    arranged: Arranged
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, plan: Plan) -> Self:
+        lineup = line_up(plan)
+        cohort = build_cohort(table, plan)
+        if plan.threshold is not None and len(cohort.classes) > 2:
+            raise InputError("With three classes the likeliest is called. Remove `threshold`.")
+        return cls(with_effort(plan, len(cohort.y)), lineup, Arranged.of(cohort))
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.arranged.cohort
+
+    def recipe(self) -> Recipe:
+        return Recipe(self.plan, self.lineup)
+
+    def fit(self, progress: Progress = no_progress) -> RiskModel:
+        """Fit the final model, and only what it needs, to all the rows."""
+        check_training_parts(self.arranged, self.plan, [])
+        recipe = replace(self.recipe(), lineup=self.lineup.only_final())
+        tick = ticker(progress, "Fitting", len(recipe.lineup.entrants))
+        with running(self.plan) as context:
+            return self.final_model(recipe.fit(self.arranged.sample, context, tick))
+
+    def final_model(self, fitted: FittedRecipe) -> RiskModel:
+        """The model to save."""
+        self.need_final(fitted.failures)
+        model = self.risk_models(fitted, [self.lineup.final])[self.lineup.final]
+        return replace(model, findings=(*self.cohort.findings, *failure_findings(fitted.failures)))
+
+    def risk_models(self, fitted: FittedRecipe, names: Iterable[str]) -> dict[str, RiskModel]:
+        models = {}
+        for name in names:
+            model = fitted.models[name]
+            own = {"name": name, "threshold": model.threshold}
+            predictor = self.arranged.for_schema(model.predictor)
+            models[name] = RiskModel(
+                self.cohort.schema, predictor, self._card.model_copy(update=own)
+            )
+        return models
+
+    def need_final(self, failures: dict[str, str]) -> None:
+        if self.lineup.final in failures:
+            causes = "".join(f"\n  {name}: {cause}" for name, cause in failures.items())
+            raise InputError(
+                f"The final model, {self.lineup.final}, could not be fitted:{causes}\n"
+                "Correct its settings, or choose other models."
+            )
+
+    @cached_property
+    def _card(self) -> ModelCard:
+        cohort, plan = self.cohort, self.plan
+        population = f"the {len(cohort.y):,} records from which the model was built"
+        if plan.prevalence is not None:
+            population = "the population whose prevalence was stated"
+        elif cohort.weight is not None:
+            population = f"the population that {population} represent by their weights"
+        return ModelCard(
+            name=self.lineup.final,
+            outcome=cohort.outcome,
+            classes=cohort.classes,
+            outputs=usual_outputs(cohort.classes),
+            population=population,
+            prevalence=plan.prevalence or self.arranged.sample.class_shares[-1],
+            n=len(cohort.y),
+            events=cohort.events,
+            profiles=profile(cohort.X, cohort.schema.levels, cohort.weight),
+        )
+
+
+def failure_findings(failures: dict[str, str]) -> list[Finding]:
+    return [
+        Finding("model_failed", (), f"{name} could not be fitted ({cause}).", "warning")
+        for name, cause in failures.items()
+    ]

@@ -1,0 +1,103 @@
+"""What a study found: numbers only. The report and the terminal render them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diarisk.data.cohort import Cohort
+from diarisk.data.findings import Finding
+from diarisk.evaluate import Correlations, Description, Performance, Predictions
+from diarisk.model.risk_model import RiskModel
+from diarisk.studies.comparison import FoldStatistics
+from diarisk.studies.embedding import Embedding
+from diarisk.studies.lineup import Lineup
+from diarisk.studies.nested import HeldOut
+from diarisk.studies.plan import Plan
+from diarisk.studies.robustness import RobustnessCell
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """Models judged on people whom they had not seen."""
+
+    plan: Plan
+    cohort: Cohort
+    model: RiskModel
+    findings: tuple[Finding, ...]
+    labels: dict[str, str]
+    """What to call each model."""
+    performance: dict[str, Performance]
+    held_out: HeldOut
+    """Its `rows` are the cohort's."""
+    descriptions: tuple[Description, ...]
+    """One for each of the schema's columns."""
+    correlations: Correlations
+
+    @property
+    def final(self) -> str:
+        """The name of the model that is saved."""
+        return self.model.card.name
+
+    @property
+    def n(self) -> int:
+        return len(self.cohort.y)
+
+    @property
+    def events(self) -> int:
+        return self.cohort.events
+
+    @cached_property
+    def heldout(self) -> pd.DataFrame:
+        """One line per person and repeat. `row` counts the table's data rows from 1."""
+        cohort, rows, fold = self.cohort, self.held_out.rows, self.held_out.fold
+        classes, people = np.array(cohort.classes, object), np.tile(rows, len(fold))
+        columns: dict[str, Any] = {"row": cohort.rows[people] + 1}
+        if cohort.ids is not None:
+            columns["id"] = np.array(cohort.ids, object)[people]
+        if cohort.weight is not None:
+            columns["weight"] = cohort.weight[people]
+        final = self.held_out.predictions[self.final]
+        columns |= {
+            "repeat": np.repeat(np.arange(len(fold)), len(rows)) + 1,
+            "fold": fold.ravel() + 1,
+            "outcome": classes[cohort.y[people]],
+            "called": classes[final.predicted.ravel()],
+            **self._risks(final, ""),
+        }
+        for name, predictions in self.held_out.predictions.items():
+            if name != self.final:
+                columns |= self._risks(predictions, f"{name}_")
+        return pd.DataFrame(columns).sort_values(["repeat", "row"], ignore_index=True)
+
+    def _risks(self, predictions: Predictions, prefix: str) -> dict[str, Any]:
+        risks = np.concatenate(predictions.proba) @ self.model.output_weights
+        return {prefix + name: risks[:, k] for k, name in enumerate(self.model.card.outputs)}
+
+    def __repr__(self) -> str:
+        auroc = self.performance[self.final].metrics["auroc"]
+        interval = f"{auroc.value:.3f} ({auroc.low:.3f} to {auroc.high:.3f})"
+        return f"<{type(self).__name__} of {self.n:,} rows: {self.final} has AUROC {interval}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Study(Evaluation):
+    """A recipe, validated in outer folds and then fitted to all the rows."""
+
+    lineup: Lineup
+    failures: dict[str, str]
+    """The models that could not be fitted, and why."""
+    folds: FoldStatistics
+    fitted: dict[str, RiskModel]
+    """Every model, fitted to all the rows. `model` is the final one."""
+    details: dict[str, dict[str, Any]]
+    """For each of those fits: members' `weights`, tuned `settings`, the hybrid's `pareto` front."""
+    selection_shares: dict[str, dict[str, float]]
+    embedding: Embedding | None
+    robustness: tuple[RobustnessCell, ...]
+
+    @property
+    def saves_model(self) -> bool:
+        return self.plan.save_rows or not self.model.predictor.any_rows()
