@@ -14,7 +14,7 @@ from diarisk.predictors.linear import Linear
 from diarisk.predictors.links import ToMargins
 from diarisk.predictors.step import Step
 from diarisk.predictors.trees import Tree, Trees
-from diarisk.prepare.bagging import MAX_ROWS_PER_TREE, Kind, grow
+from diarisk.prepare.bagging import MAX_ROWS_PER_TREE, Grown, Kind, grow
 from diarisk.prepare.basic import Needs
 
 MIN_LEAF = 5
@@ -40,7 +40,7 @@ class _TreeLearner(Learner):
     def _learn(self, sample: Sample, context: FitContext) -> Step:
         count, leaf = self._size(len(sample))
         leaf = max(MIN_LEAF, leaf) if self.min_samples_leaf is None else self.min_samples_leaf
-        grown = grow(
+        forest = grow(
             sample,
             self.kind,
             count,
@@ -51,10 +51,10 @@ class _TreeLearner(Learner):
             min_samples_leaf=leaf,
             max_features=self.max_features,
         )
-        trees = [export_tree(tree.tree_) for tree in grown]
         if leaf > 1 and np.unique(sample.groups, return_counts=True)[1].max() >= leaf:
-            pairs = zip(trees, grown, strict=True)
-            trees = [_without_lone_leaves(tree, fitted.tree_, sample) for tree, fitted in pairs]
+            trees = [_without_lone_leaves(grown, sample) for grown in forest]
+        else:
+            trees = [export_tree(grown.tree) for grown in forest]
         return chain(mean_shares(trees), ToMargins(self.floor * float(sample.class_shares.min())))
 
 
@@ -115,9 +115,26 @@ class RandomForestClassifier(_Forest):
 
 
 class ExtraTreesClassifier(_Forest):
-    """Trees with random thresholds (Geurts et al. 2006). Leaves hold √n / 4 rows or more."""
+    """Trees with random thresholds (Geurts et al. 2006). Leaves hold √n / 4 rows or more.
+
+    Every column is tried at each split, as its authors advise for regression, which estimating a
+    probability is. With fewer, leaves of this size leave too few splits for the weaker signals.
+    """
 
     kind = "extra"
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        max_depth: int | None = None,
+        min_samples_split: int = 2,
+        min_samples_leaf: int | None = None,
+        max_features: str | float | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        super().__init__(
+            n_estimators, max_depth, min_samples_split, min_samples_leaf, max_features, random_state
+        )
 
 
 def export_tree(tree: Any) -> Tree:
@@ -146,9 +163,10 @@ def mean_shares(trees: Sequence[Tree]) -> Step:
     return chain(total, Linear(np.array([[-1.0, 1.0]]), np.array([1.0, 0.0])))
 
 
-def _without_lone_leaves(tree: Tree, fitted: Any, sample: Sample) -> Tree:
-    """A node that only one patient's rows reach would give away their outcome: use its parent's."""
-    leaves = fitted.apply(sample.X.astype(np.float32))
+def _without_lone_leaves(grown: Grown, sample: Sample) -> Tree:
+    """A node grown from one patient's rows would give away their outcome: use its parent's."""
+    tree, sample = export_tree(grown.tree), sample.take(grown.rows)
+    leaves = grown.tree.apply(sample.X.astype(np.float32))
     first, last = np.full(len(tree.left), np.inf), np.full(len(tree.left), -np.inf)
     np.minimum.at(first, leaves, sample.groups.astype(np.float64))
     np.maximum.at(last, leaves, sample.groups.astype(np.float64))

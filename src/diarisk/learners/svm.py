@@ -15,11 +15,14 @@ from diarisk.predictors.linear import Linear
 from diarisk.predictors.links import margin_width
 from diarisk.predictors.step import Step
 from diarisk.prepare.likelihood import Logistic
-from diarisk.prepare.weighted import thin
+from diarisk.prepare.weighted import effective_size, thin
 
 # The linear solver holds 24 bytes for each row and feature, and a few hundred coefficients gain
 # little from more rows than this.
 MAX_FOURIER_ROWS = 20_000
+# Decision values are about ±1 at the margin, so Platt's slope is a few units at most. Without this
+# prior, held-out values that barely vary get a huge one, which the final machine then inherits.
+SLOPE_RIDGE = 0.1
 
 
 class SVMClassifier(Learner):
@@ -68,8 +71,6 @@ class SVMClassifier(Learner):
         for name in ("C", "gamma", "n_features"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise InputError(f"svm: {name} must be above 0, not {value}.")
-        if self.balanced not in (True, False):
-            raise InputError(f"svm: balanced must be true or false, not {self.balanced!r}.")
         centred = sample.X - np.average(sample.X, axis=0, weights=sample.weight)
         spread = float(np.average(np.sum(centred**2, axis=1), weights=sample.weight))
         return self.gamma or 1 / (spread or 1.0)
@@ -114,8 +115,12 @@ def _platt(decisions: Floats, sample: Sample) -> Linear:
     doubt = 1 / (np.bincount(sample.y)[sample.y, None] + 2)
     own = sample.y[:, None] == np.arange(1, sample.n_classes)
     targets = np.where(own, 1 - doubt, doubt / (sample.n_classes - 1))
-    Z = np.column_stack([np.ones(len(sample)), decisions])
-    coef = Logistic(Z, targets, sample.weight / sample.weight.mean()).fit().coef
+    share = sample.weight / sample.weight.sum()
+    # A machine that does worse than chance on held-out rows is noise, not a signal in reverse.
+    sides = np.eye(sample.n_classes)[sample.y, -decisions.shape[1] :]
+    useful = share @ (decisions * (sides - share @ sides)) > 0
+    Z = np.column_stack([np.ones(len(sample)), decisions * useful])
+    coef = Logistic(Z, targets, share * effective_size(sample), SLOPE_RIDGE).fit().coef
     if sample.n_classes > 2:
         coef = np.pad(coef, ((0, 0), (1, 0)))
     return Linear(coef[1:], coef[0])

@@ -9,7 +9,7 @@ _HOMES = {
     "Selector": "settings",
     "CategoryCoder": "transformers",
     "Imputer": "transformers",
-    "Scaler": "transformers",
+    "NumberScaler": "transformers",
     "SparseColumnDropper": "transformers",
     "OutlierRemover": "samplers",
     "Oversampler": "samplers",

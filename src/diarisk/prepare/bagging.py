@@ -4,7 +4,7 @@ Its own forests draw rows, which would count a patient's copies or visits as sep
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,16 @@ Kind = Literal["single", "bootstrap", "extra"]
 """One tree on all rows; Breiman's (2001) forest; the extra trees of Geurts et al. (2006)."""
 
 
+class Grown(NamedTuple):
+    tree: Any
+    """The `tree_` of a scikit-learn regression tree."""
+    rows: Ints
+    """Those it was grown on."""
+
+
 def grow(
     sample: Sample, kind: Kind, count: int, seed: int, threads: int = 1, **settings: Any
-) -> list[Any]:
+) -> list[Grown]:
     """Regression trees on class indicators, whose squared error is the Gini impurity.
 
     With two classes the one output is the event's share; with more there is one for each class.
@@ -35,13 +42,14 @@ def grow(
     make = ExtraTreeRegressor if kind == "extra" else DecisionTreeRegressor
     make(**settings)._validate_params()
 
-    def one(stream: np.random.SeedSequence) -> Any:
+    def one(stream: np.random.SeedSequence) -> Grown:
         rng = np.random.default_rng(stream)
         weight = sample.weight * _draws(groups, kind, rng)
         rows = np.flatnonzero(weight)
         tree = make(random_state=np.random.RandomState(rng.bit_generator), **settings)
         with config_context(skip_parameter_validation=True):
-            return tree.fit(X[rows], targets[rows], weight[rows], check_input=has_gaps)
+            tree.fit(X[rows], targets[rows], weight[rows], check_input=has_gaps)
+        return Grown(tree.tree_, rows)
 
     streams = np.random.SeedSequence(seed).spawn(count)
     if threads == 1:

@@ -61,7 +61,7 @@ class Logistic:
             for b in range(a + 1):
                 curvature = self.weight * p[:, a] * ((a == b) - p[:, b])
                 information[:, a, :, b] = information[:, b, :, a] = (Z.T * curvature) @ Z
-        square = information.reshape(width * others, -1)
+        square = information.reshape(fit.coef.size, fit.coef.size)
         return gradient.ravel(), square + np.diag(np.repeat(self._penalty, others))
 
     @property

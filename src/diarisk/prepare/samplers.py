@@ -18,7 +18,7 @@ from diarisk.prepare.transformers import Part
 class _Sampler(Part):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Only check the input: a sampler learns nothing that applies to new rows."""
-        validated_sample(self, X, y)
+        self._validated(X, y)
         return self
 
     def fit_resample(
@@ -30,14 +30,19 @@ class _Sampler(Part):
         levels: ArrayLike | None = None,
     ) -> tuple[Floats, NDArray[Any]]:
         """The new training rows. `sample_weight_` and `groups_` (as codes) go with them."""
-        sample, classes = validated_sample(self, X, y, sample_weight, groups, levels)
-        self._check(sample)
-        rows = prepare(sample, self._preparation(), self._context()).sample
+        sample, classes = self._validated(X, y, sample_weight, groups, levels)
+        preparation = self._preparation()
+        check_class_sizes(np.unique(sample.y, return_counts=True)[1].min(), preparation)
+        rows = prepare(sample, preparation, self._context()).sample
         self.sample_weight_, self.groups_ = rows.weight, rows.groups
         return rows.X, classes[rows.y]
 
-    def _check(self, sample: Sample) -> None:
-        """Refuse rows that this sampler cannot work on."""
+    def _validated(self, *arguments: Any) -> tuple[Sample, NDArray[Any]]:
+        sample, classes = validated_sample(self, *arguments)
+        # A plan would impute, but a sampler has no way to do the same to new rows.
+        if self._preparation().synthesises and np.isnan(sample.X).any():
+            raise ValueError("SMOTE cannot interpolate NaN. Put an Imputer before it.")
+        return sample, classes
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -72,8 +77,7 @@ class Oversampler(_Sampler):
     def _preparation(self) -> Preparation:
         return Preparation(resample="smote_nc", neighbours=self.neighbours)
 
-    def _check(self, sample: Sample) -> None:
-        # A sampler cannot pass an imputation on to new rows, as a plan does.
-        if np.isnan(sample.X).any():
-            raise ValueError("SMOTE cannot interpolate missing values. Put an Imputer before it.")
-        check_class_sizes(np.unique(sample.y, return_counts=True)[1].min(), self._preparation())
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = False
+        return tags

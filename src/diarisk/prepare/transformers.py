@@ -96,7 +96,7 @@ class Imputer(_Transformer):
         return [""] * width + ["_missing"] * (len(self.layout_.variables) - width)
 
 
-class Scaler(_Transformer):
+class NumberScaler(_Transformer):
     """Scale the numbers, leaving category codes and missing values as they are."""
 
     def __init__(self, method: Scaling = "standard") -> None:

@@ -25,7 +25,7 @@ def forest_importance(sample: Sample, context: FitContext, trees: int = RANKING_
     _, coded = one_hot(thin(sample, MAX_ROWS, np.random.default_rng(context.seed)))
     settings = {"max_features": "sqrt", "max_depth": DEPTH, "min_samples_leaf": 5}
     forest = grow(coded, "bootstrap", trees, context.seed, context.threads, **settings)
-    fall = sum(tree.tree_.compute_feature_importances(normalize=False) for tree in forest)
+    fall = sum(grown.tree.compute_feature_importances(normalize=False) for grown in forest)
     total = np.bincount(coded.layout.variables, fall)
     return total / (total.sum() or 1.0)
 
