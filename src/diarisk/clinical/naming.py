@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 
 from diarisk.clinical.spelling import compact, words
 from diarisk.clinical.variables import CATALOGUE, Variable
+from diarisk.errors import InputError
 
 _FILLER = frozenset(
     {"level", "levels", "value", "result", "serum", "plasma", "venous", "lab", "baseline", "bl"}
@@ -32,6 +33,22 @@ def hints(header: str) -> tuple[Hint, ...]:
     if len(words(header)) > _LONGEST_HEADER:
         return ()
     return _read(header) or _read_without_gloss(header)
+
+
+def header_unit(header: str, variable: Variable) -> str | None:
+    """The unit of `variable` that a header ends with, whatever comes before it."""
+    parts = words(header)
+    endings = ("".join(parts[split:]) for split in range(1, min(len(parts), _LONGEST_HEADER)))
+    hinted = (hint.unit for hint in hints(header) if hint.variable is variable)
+    return next(hinted, None) or next(filter(None, map(variable.find_unit, endings)), None)
+
+
+def stated_unit(header: str, variable: Variable, text: str) -> str:
+    """The symbol of the unit that a user gives for a column."""
+    if unit := variable.find_unit(text):
+        return unit
+    choices = f"Use {' or '.join(variable.symbols)}" if variable.units else "It has no unit"
+    raise InputError(f"--unit: {text!r} is not a unit of {header!r} ({variable.label}). {choices}.")
 
 
 def _read(header: str) -> tuple[Hint, ...]:

@@ -7,7 +7,6 @@ from diarisk.clinical.spelling import compact
 # The symbol that people see, then its UCUM code and its other spellings.
 _SPELLINGS: dict[str, tuple[str, ...]] = {
     "mg/dL": ("mg/dL", "mg%", "mg/100 mL", "mg per dL"),
-    "mg/L": ("mg/L",),
     "g/dL": ("g/dL",),
     "g/L": ("g/L",),
     "mmol/L": ("mmol/L", "mmol", "mmol per L", "mmol/litre", "mmol/liter"),

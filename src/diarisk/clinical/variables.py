@@ -16,7 +16,7 @@ from diarisk.clinical.spelling import compact
 from diarisk.clinical.units import Unit
 
 Kind = Literal["numeric", "binary", "categorical"]
-Role = Literal["ordinary", "glycaemic", "diagnosis", "consequence", "identifier", "follow_up"]
+Role = Literal["ordinary", "glycaemic", "diagnosis", "consequence"]
 Values = TypeVar("Values", float, Floats)
 
 YES_NO = ("no", "yes")
@@ -118,7 +118,7 @@ def _listed(text: str) -> tuple[str, ...]:
 
 
 def _load() -> Mapping[str, Variable]:
-    entries = tomllib.loads(files(__package__).joinpath("catalogue.toml").read_text("utf-8"))
+    entries = tomllib.loads(files("diarisk.clinical").joinpath("catalogue.toml").read_text("utf-8"))
     scales = entries.pop("scales")
     return MappingProxyType({key: _variable(key, entry, scales) for key, entry in entries.items()})
 

@@ -1,6 +1,6 @@
 """What a user says about a table. These are the top-level keys of a plan file."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -77,6 +77,8 @@ class CohortSpec(_Settings):
     sheet: str | None = None
     names: tuple[str, ...] = ()
     """Column names for a file that has no header."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for a file whose numbers leave it open."""
     include: tuple[str, ...] = ()
     """Rules such as "age >= 18". A row stays only if it meets them all."""
     exclude: tuple[str, ...] = ()

@@ -1,0 +1,92 @@
+"""What the words of a header say of a column's part in a study, beyond the catalogue's names."""
+
+import re
+
+from diarisk.clinical.spelling import words
+
+_GLYCAEMIA = re.compile(
+    r"gluc(?!agon|ocortic|osamin)|a1c\b|\bglu\b|glyc(a?emi|ated|osylated|oh)|\bglyhb\b|fructosamin"
+    r"|blood sugar|\b(f[pb]g|[fr]bs|r[pb]g|ogtt|ppbs|eag|tyg|homa|quicki|2h ?pg)\d?\b"
+)
+_LATER = re.compile(r"\b(final|follow ?up|f ?u|fup|end|endpoint|exit|last visit|outcome)\d?\b")
+_DIABETES = re.compile(r"diab(?!p\b)|\b(dm|dm2|t2dm?|niddm|iddm)\b")
+_NOT_OWN_DIABETES = re.compile(
+    r"famil|\b(fam|fh|fhx)\b|parent|mother|father|maternal|paternal|sibling|brother|sister"
+    r"|relative|pedigree|gestation|pregnan|\bpre ?diab|insipidus|\b(risk|score)\b"
+)
+_AFTERMATH = re.compile(
+    r"\b(meds?|medic\w*|drugs?|pills?|tablets?|treat\w*|therapy|rx|duration|years?|yrs|onset|since"
+    r"|age|complications?|foot|education|clinic|type|control)\b|pathy\b"
+)
+_TYPE_2 = re.compile(r"\btype ?(2|ii)\b")
+_GLUCOSE_LOWERING = re.compile(
+    r"metformin|biguanide|sul(f|ph)onylurea|gliptin|gliflozin|glitazone|thiazolidinedione|glinide"
+    r"|gli(clazide|pizide|mepiride|benclamide|quidone)|glyburide|acarbose|[mr]aglutide|dulaglutide"
+    r"|exenatide|\bsglt ?2|\bdpp ?(4|iv) ?i|\bglp ?1 ?(ra|agonist)|anti ?diabetic|glucose lowering"
+    r"|hypoglyca?emic (agent|drug)|\binsulin (dose|units|pump|use|user|therapy|treat|inject|rx)"
+    r"|\b(on|takes|taking|uses) insulin\b"
+)
+_TIME = re.compile(r"\b(time|years?|yrs?|months?|mos?|weeks?|days?|duration|period|length)\b")
+_FOLLOWED = re.compile(r"\b(f|fu|fup|follow|followup|followed|event|observation|person|at risk)\b")
+_FOLLOW_UP = re.compile(
+    r"^(time|follow ?up|fu|fu ?time|fup|tte|py|pyrs?|personyears)$|^time (to|until) (?!bed|sleep)"
+    r"|\bsurv(ival)? ?(time|days|months|years)|\bcensor|\blost to follow"
+)
+_DEATH = re.compile(r"^(death|dead|died|deceased|mortality|vital status|mortstat)$")
+
+_IDENTIFIER = re.compile(
+    r"\b(id|ids|identifier|mrn|ssn|uuid|guid|seqn|eid|pid|uid|nhs|e ?mail|phone|telephone|address"
+    r"|surname|(first|last|full|patient) ?name)\b|^(name|unnamed \d+|)$"
+    r"|^(pat|patient|subj|subject|usubj|person|participant|record|case|study|rand|sample|row)id$"
+)
+_THING = r"(patient|pat|pt|subject|participant|person|respondent|record|case|chart|file|serial|row)"
+_NUMBERED = re.compile(
+    rf"^({_THING}|index|key|code|s ?no|sl no|sr no|no|nr|number)$"
+    rf"|^({_THING}|study|sample|hospital|encounter|member) ?(no|nr|nbr|num|number|code|key)$"
+)
+_MAYBE_NUMBERED = re.compile(r"^(no|nr) (?!of\b)| (no|nr|nbr)$|(?<!ac)(?<!lip)(?<!o)id$")
+
+
+def is_glycaemic(header: str) -> bool:
+    """A measure of blood glucose, or an index that contains one."""
+    return bool(_GLYCAEMIA.search(_text(header)))
+
+
+def is_measured_later(header: str) -> bool:
+    return bool(_LATER.search(_text(header)))
+
+
+def mentions_own_diabetes(header: str) -> bool:
+    """The person's diabetes, as opposed to a relative's, a pregnancy's or a risk score."""
+    text = _text(header)
+    return bool(_DIABETES.search(text)) and not _NOT_OWN_DIABETES.search(text)
+
+
+def is_consequence(header: str) -> bool:
+    """Something recorded only once diabetes is known: its treatment, duration or complications."""
+    text = _TYPE_2.sub("", _text(header))
+    aftermath = mentions_own_diabetes(header) and _AFTERMATH.search(text)
+    return bool(aftermath or _GLUCOSE_LOWERING.search(text))
+
+
+def is_follow_up(header: str) -> bool:
+    """How long a person was followed, or how that ended."""
+    text = _text(header)
+    # Nothing but these words: "alcohol days per year f" is something else.
+    rest = _TIME.sub("", _FOLLOWED.sub("", text)).split()
+    timed = _TIME.search(text) and _FOLLOWED.search(text) and set(rest) <= {"up", "of", "to", "in"}
+    return bool(timed or _FOLLOW_UP.search(text) or _DEATH.search(text))
+
+
+def is_identifier(header: str) -> bool:
+    text = _text(header)
+    return bool(_IDENTIFIER.search(text) or _NUMBERED.search(text))
+
+
+def may_be_identifier(header: str) -> bool:
+    """A header that is an identifier's only if nearly every row has a value of its own."""
+    return bool(_MAYBE_NUMBERED.search(_text(header)))
+
+
+def _text(header: str) -> str:
+    return " ".join(words(header))

@@ -1,0 +1,36 @@
+"""Columns that name or number people. In a file sorted by outcome, they predict it perfectly."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from diarisk.clinical import roles
+from diarisk.data import cells
+from diarisk.data.sheet import Sheet
+
+_FEWEST_VALUES = 20  # fewer are the codes of a category, such as `smoking_id`
+
+
+def find_identifiers(sheet: Sheet, headers: Iterable[str]) -> list[str]:
+    """A column whose type or variable is known is never taken for an identifier."""
+    unknown = (h for h in headers if not (sheet.suspects(h) or sheet.spec(h).type))
+    return [header for header in unknown if _is_identifier(header, sheet.table[header])]
+
+
+def _is_identifier(header: str, series: pd.Series) -> bool:
+    if roles.is_identifier(header):
+        found = cells.labels(series)
+        return len(found.categories) > min(_FEWEST_VALUES, len(series) / 4)
+    numbers = series.to_numpy(np.float64, na_value=np.nan) if series.dtype.kind in "iuf" else None
+    if numbers is None:
+        numbers = cells.plain_numbers(series)
+    if numbers is None or len(numbers) < _FEWEST_VALUES:
+        return False
+    numbers = numbers[np.isfinite(numbers)]
+    if len(numbers) < 0.9 * len(series) or (numbers != np.round(numbers)).any():
+        return False
+    distinct = len(pd.unique(numbers))
+    # Measurements collide long before they fill their range; serial numbers do not.
+    serial = distinct == len(numbers) and distinct**2 > 20 * np.ptp(numbers)
+    return bool(serial or (roles.may_be_identifier(header) and distinct > 0.9 * len(numbers)))

@@ -1,0 +1,119 @@
+"""From a table to the arrays that are modelled: rows chosen, columns typed, the audit acted on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from diarisk.arrays import Floats, Ints
+from diarisk.data import audit
+from diarisk.data.candidates import Choice, type_candidates
+from diarisk.data.column_types import Typed
+from diarisk.data.findings import Finding
+from diarisk.data.participants import FlowStep, Participants, select_participants
+from diarisk.data.pseudonyms import pseudonyms
+from diarisk.data.schema import Schema
+from diarisk.data.sheet import Sheet
+from diarisk.data.spec import CohortSpec
+from diarisk.errors import InputError
+
+__all__ = ["Cohort", "FlowStep", "build_cohort"]
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Everything that a study needs. Each array has one entry for each row analysed."""
+
+    X: Floats
+    y: Ints
+    schema: Schema
+    outcome: str
+    classes: tuple[str, ...]
+    """In order of severity; the last is the event."""
+    weight: Floats | None
+    groups: Ints
+    """Rows with the same number stay together."""
+    rows: Ints
+    """Positions in the table given."""
+    ids: tuple[str, ...] | None
+    """Pseudonyms, empty where the identifier is missing."""
+    flow: tuple[FlowStep, ...]
+    findings: tuple[Finding, ...]
+    sites: tuple[str, ...] | None = None
+    """Each row's site, empty where it is missing."""
+
+    @property
+    def events(self) -> int:
+        return int(np.count_nonzero(self.y == len(self.classes) - 1))
+
+
+def build_cohort(table: pd.DataFrame, spec: CohortSpec) -> Cohort:
+    """Choose the rows, make the outcome, type the columns, run the audit and act on it."""
+    participants = select_participants(Sheet.of(table, spec), spec)
+    sheet, outcome = participants.sheet, participants.outcome
+    choice = Choice.of(spec, sheet.headers)
+    reserved = _reserved(participants, spec, choice)
+    headers = [header for header in sheet.headers if header not in reserved.values()]
+
+    identifiers = audit.find_identifiers(sheet, headers)
+    declared = [reserved[role] for role in ("id", "group") if role in reserved]
+    people, on_people = audit.group_people(sheet, declared, identifiers)
+    headers = [header for header in headers if header not in identifiers or header in choice.keep]
+    candidates = type_candidates(sheet, headers, choice, people if on_people else None, spec.derive)
+    named = [header for header in identifiers if choice.allows(header)]
+    predictors, on_columns = audit.screen_columns(candidates, named, outcome, sheet, choice.keep)
+    _require_predictors(predictors, on_columns)
+    groups, on_copies = audit.group_copies(candidates, identifiers, people)
+
+    schema = Schema(tuple(typed.column for typed in predictors))
+    findings = (
+        *outcome.findings,
+        *on_columns,
+        *on_people,
+        *on_copies,
+        *(finding for typed in predictors for finding in typed.findings),
+        *audit.placeholders(predictors),
+        *audit.sample_size(schema, outcome.y, groups),
+        *audit.enrichment(outcome, participants.weight, spec.prevalence),
+    )
+    return Cohort(
+        X=np.column_stack([typed.values for typed in predictors]),
+        y=outcome.y,
+        schema=schema,
+        outcome=outcome.name,
+        classes=outcome.classes,
+        weight=participants.weight,
+        groups=groups,
+        rows=sheet.rows,
+        ids=_per_row(sheet, reserved["id"], hidden=True) if "id" in reserved else None,
+        flow=participants.flow,
+        findings=findings,
+        sites=_per_row(sheet, reserved["site"], hidden=False) if "site" in reserved else None,
+    )
+
+
+def _reserved(participants: Participants, spec: CohortSpec, choice: Choice) -> dict[str, str]:
+    """The headers of the columns that have another job than predicting."""
+    sheet, outcome = participants.sheet, participants.outcome
+    asked = {"id": spec.id, "group": spec.group, "site": spec.site, "weight": spec.weight}
+    reserved = {role: sheet.find(name, f"--{role}") for role, name in asked.items() if name}
+    if not outcome.sources:
+        if outcome.name in reserved.values():
+            raise InputError(f"{outcome.name!r} is the outcome. It cannot have another job too.")
+        reserved["outcome"] = outcome.name
+    for role, header in reserved.items():
+        if header in choice.keep | choice.only:
+            raise InputError(f"{header!r} is the {role} column, so it cannot be a predictor too.")
+    return reserved
+
+
+def _require_predictors(predictors: list[Typed], findings: list[Finding]) -> None:
+    if not predictors:
+        reasons = " ".join(finding.message for finding in findings[:5])
+        raise InputError(f"No predictor is left. {reasons or 'Add columns, or drop fewer.'}")
+
+
+def _per_row(sheet: Sheet, header: str, hidden: bool) -> tuple[str, ...]:
+    found = sheet.labels(header)
+    texts = pseudonyms(found.categories) if hidden else list(found.categories)
+    return tuple(np.array([*texts, ""], dtype=object)[found.codes].tolist())
