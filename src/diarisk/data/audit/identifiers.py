@@ -22,11 +22,9 @@ def _is_identifier(header: str, series: pd.Series) -> bool:
     if roles.is_identifier(header):
         found = cells.labels(series)
         return len(found.categories) > min(_FEWEST_VALUES, len(series) / 4)
-    numbers = series.to_numpy(np.float64, na_value=np.nan) if series.dtype.kind in "iuf" else None
-    if numbers is None:
-        numbers = cells.plain_numbers(series)
-    if numbers is None or len(numbers) < _FEWEST_VALUES:
+    if len(series) < _FEWEST_VALUES or series.nunique() <= 0.8 * len(series):
         return False
+    numbers = pd.to_numeric(series, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     numbers = numbers[np.isfinite(numbers)]
     if len(numbers) < 0.9 * len(series) or (numbers != np.round(numbers)).any():
         return False
