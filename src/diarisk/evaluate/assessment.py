@@ -11,7 +11,7 @@ from diarisk.errors import InputError
 from diarisk.evaluate.bootstrap import Bootstrap
 from diarisk.evaluate.delong import area_and_influence, contrast
 from diarisk.evaluate.design import UNWEIGHTED, Design, Predictions, SamplingUnits
-from diarisk.evaluate.intervals import paired
+from diarisk.evaluate.intervals import Intervals
 from diarisk.evaluate.net_benefit import THRESHOLDS
 from diarisk.evaluate.replicates import replicate_model
 from diarisk.evaluate.results import Performance
@@ -46,12 +46,13 @@ def assess(
     replicates = dict(zip(predictions, done, strict=True))
     if reference is not None:
         reference_area = area_and_influence(y, predictions[reference].proba, units)
+    intervals = Intervals(units.degrees_of_freedom)
     performances = {}
     for name, model in predictions.items():
         differences, delong = {}, None
         if reference is not None and name != reference:
             differences = {
-                metric: paired(values - replicates[reference].metrics[metric])
+                metric: intervals.paired(values - replicates[reference].metrics[metric])
                 for metric, values in replicates[name].metrics.items()
                 if metric != "ece_noise"
             }
@@ -84,7 +85,7 @@ def _check(
                 f"{model.predicted.shape}. Give (repeats, {len(y)}, {n_classes}) and "
                 f"(repeats, {len(y)})."
             )
-        valid = ((model.proba >= 0) & (model.proba <= 1 + 1e-6)).all(axis=2)
+        valid = (abs(model.proba - 0.5) <= 0.5 + 1e-6).all(axis=2)
         valid &= (model.predicted >= 0) & (model.predicted < n_classes)
         if not valid.all():
             raise InputError(

@@ -80,6 +80,12 @@ class Calibration:
         summary = [np.average(error, weights=weight), _ninetieth(error, weight), error.max()]
         return np.clip(curve, 0, 1), np.array(summary)
 
+    def spiegelhalter_z(self) -> float:
+        """The Brier score's excess over what true risks would give (Spiegelhalter 1986)."""
+        lever = self.weight * (1 - 2 * self.risk)
+        variance = lever**2 @ (self.risk * (1 - self.risk))
+        return float(ratio(lever @ (self.event - self.risk), np.sqrt(variance)))
+
 
 def grouped_measures(group_sums: Floats) -> dict[str, Floats]:
     """The replicates of observed/expected and of ECE (Naeini et al. 2015), with ECE's noise."""

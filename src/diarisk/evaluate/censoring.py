@@ -9,7 +9,7 @@ import numpy as np
 
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.errors import InputError
-from diarisk.evaluate.design import label_rows, row_weights
+from diarisk.evaluate.design import events_of, label_rows, row_weights
 from diarisk.evaluate.intervals import Z
 from diarisk.evaluate.results import Estimate
 from diarisk.evaluate.weighted import ratio
@@ -112,7 +112,7 @@ def _chance_of_staying(time: Floats, known: Bools, weight: Floats) -> Floats:
     return np.append(1.0, np.cumprod(later / (later + left)))[level]
 
 
-def _from_here_on(values: Floats) -> Floats:
+def _from_here_on(values: np.ndarray) -> Floats:
     return np.cumsum(values[::-1])[::-1]
 
 
@@ -124,4 +124,4 @@ def _checked(time: Floats, event: Bools, weight: Floats | None) -> tuple[Floats,
             f"The follow-up time of row {bad[0] + 1} is missing or negative. "
             "Correct it or leave the row out."
         )
-    return time, np.equal(event, 1), row_weights(weight, len(time))
+    return time, events_of(event), row_weights(weight, len(time))

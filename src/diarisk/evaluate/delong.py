@@ -8,7 +8,7 @@ import numpy as np
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.evaluate.bootstrap import ratio_up
 from diarisk.evaluate.design import UNWEIGHTED, Design, SamplingUnits
-from diarisk.evaluate.intervals import normal
+from diarisk.evaluate.intervals import Intervals
 from diarisk.evaluate.results import Difference, Estimate
 from diarisk.evaluate.scores import one_versus_rest
 from diarisk.evaluate.weighted import weight_below
@@ -18,7 +18,7 @@ def delong_interval(y: Ints, score: Floats, design: Design = UNWEIGHTED) -> Esti
     """AUROC and its interval. `score` is one number a row, or `Predictions.proba`."""
     units = SamplingUnits.of(design, len(y))
     area, influence = area_and_influence(y, score, units)
-    wald = normal(area, _standard_error(influence, units))
+    wald = _wald(area, influence, units)
     return Estimate(area, *map(float, np.clip([wald.low, wald.high], 0, 1)))
 
 
@@ -34,7 +34,7 @@ def contrast(
     first: tuple[float, Floats], second: tuple[float, Floats], units: SamplingUnits
 ) -> Difference:
     """The paired test of two results of `area_and_influence`."""
-    return normal(first[0] - second[0], _standard_error(first[1] - second[1], units))
+    return _wald(first[0] - second[0], first[1] - second[1], units)
 
 
 def area_and_influence(y: Ints, score: Floats, units: SamplingUnits) -> tuple[float, Floats]:
@@ -62,6 +62,13 @@ def _one_area(event: Bools, score: Floats, units: SamplingUnits) -> tuple[float,
         if clusters == 1:
             influence += np.nan
     return area, influence
+
+
+def _wald(value: float, influence: Floats, units: SamplingUnits) -> Difference:
+    """For independent rows the reference is normal, as DeLong has it; for clusters, Student's t."""
+    clustered = units.stratum_sizes.sum() < len(units.rows) or len(units.stratum_sizes) > 1
+    intervals = Intervals(units.degrees_of_freedom if clustered else np.inf)
+    return intervals.wald(value, _standard_error(influence, units))
 
 
 def _standard_error(influence: Floats, units: SamplingUnits) -> float:

@@ -70,6 +70,13 @@ class SamplingUnits:
         position = np.argsort(np.argsort(stratum_of, kind="stable"))
         return cls(rows, weight[rows], position[cluster[rows]], np.bincount(stratum_of))
 
+    @property
+    def degrees_of_freedom(self) -> int:
+        """Clusters less strata, counting those that have weight (Korn and Graubard 1999)."""
+        used = np.flatnonzero(self.totals(self.weight))
+        strata = np.cumsum(self.stratum_sizes).searchsorted(used, "right")
+        return len(used) - len(np.unique(strata))
+
     def totals(self, values: Floats) -> Floats:
         """The sum of the values in each cluster."""
         return np.bincount(self.cluster, values, self.stratum_sizes.sum()).astype(float)
@@ -91,6 +98,14 @@ def row_weights(weight: Floats | None, n: int) -> Floats:
             f"The weight of row {bad[0] + 1} is {weight[bad[0]]:g}. Weights must be zero or more."
         )
     return weight
+
+
+def events_of(y: Ints | Bools) -> Bools:
+    """A checked yes/no outcome."""
+    event = np.equal(y, 1)
+    if not (event | np.equal(y, 0)).all():
+        raise InputError("This needs an outcome of 0 or 1. Compare one class with the rest.")
+    return event
 
 
 def label_rows(labels: ArrayLike, n: int) -> list[tuple[str, Ints]]:

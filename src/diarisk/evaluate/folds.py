@@ -139,7 +139,8 @@ def _range_tail(q: float, groups: int, freedom: int) -> float:
     """
     from scipy.special import chdtri, ndtr
 
-    scale = np.exp(np.linspace(*np.log(chdtri(freedom, [1 - 1e-12, 1e-12]) / freedom) / 2, 96))
+    least, most = np.sqrt(chdtri(freedom, [1 - 1e-12, 1e-12]) / freedom)
+    scale = np.geomspace(least, most, 96)
     density = np.exp(freedom * (np.log(scale) - (scale**2 - 1) / 2))
     lowest = np.linspace(-8, 8, 65)
     inside = (ndtr(lowest + q * scale[:, None]) - ndtr(lowest)) ** (groups - 1)

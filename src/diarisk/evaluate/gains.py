@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.errors import InputError
 from diarisk.evaluate.bootstrap import Bootstrap, Tally
-from diarisk.evaluate.design import UNWEIGHTED, Design, SamplingUnits
-from diarisk.evaluate.intervals import band, paired, percentile
+from diarisk.evaluate.design import UNWEIGHTED, Design, SamplingUnits, events_of
+from diarisk.evaluate.intervals import Intervals
 from diarisk.evaluate.results import Band, Difference, Estimate
 from diarisk.evaluate.weighted import quantiles, ratio
 
@@ -77,21 +77,22 @@ def capacity(
 ) -> Capacity:
     """The cases found by each number of `tests` in a `population` like this sample.
 
-    By default the population is the rows assessed, and each percent of it is tested in turn.
+    By default the population is the rows given, and each percent of it is tested in turn.
     """
     bootstrap = Bootstrap(SamplingUnits.of(design, len(y)), resamples, seed)
-    size = float(len(bootstrap.units.rows) if population is None else population)
+    size = float(len(y) if population is None else population)
     tested = SHARES * size if tests is None else np.atleast_1d(np.asarray(tests, float))
     if not ((tested > 0) & (tested <= size)).all():
         raise InputError(f"The number of tests must be above 0 and at most the {size:,.0f} people.")
     shares = np.append(tested / size, 1)
     found = size * np.mean([g.found(shares) for g in _gains(y, risk, bootstrap)], axis=0)
     cases = np.clip(found[:-1], 0, np.minimum(found[-1], tested[:, None]))
+    intervals = Intervals(bootstrap.units.degrees_of_freedom)
     return Capacity(
         population=size,
-        cases_found=band(tested, cases),
-        share_found=band(tested, ratio(cases, found[-1])),
-        tests_per_case=band(
+        cases_found=intervals.band(tested, cases),
+        share_found=intervals.band(tested, ratio(cases, found[-1])),
+        tests_per_case=intervals.band(
             tested, np.divide(tested[:, None], cases, np.full_like(cases, np.inf), where=cases > 0)
         ),
     )
@@ -120,23 +121,24 @@ def compare_workload(
         theirs = np.mean([g.tested(matched) for g in _gains(y, rival, bootstrap)], axis=0)
     else:
         rows = bootstrap.units.rows
-        cell = 2 * (_scores(rival, rows, len(y))[0] >= cutoff) + np.equal(y, 1)[rows]
+        cell = 2 * (_scores(rival, rows, len(y))[0] >= cutoff) + events_of(y)[rows]
         cells = bootstrap.replicate([Tally.of(cell, 4)])[0][:, 0]
         matched = ratio(cells[3], cells[1] + cells[3])
         theirs = ratio(cells[2] + cells[3], cells.sum(axis=0))
     ours = np.mean([g.tested(matched) for g in _gains(y, risk, bootstrap)], axis=0)
+    intervals = Intervals(bootstrap.units.degrees_of_freedom)
     return Workload(
-        sensitivity=percentile(matched),
-        model=percentile(ours),
-        rival=percentile(theirs),
-        difference=paired(ours - theirs),
-        reduction=percentile(1 - ratio(ours, theirs)),
+        sensitivity=intervals.percentile(matched),
+        model=intervals.percentile(ours),
+        rival=intervals.percentile(theirs),
+        difference=intervals.paired(ours - theirs),
+        reduction=intervals.percentile(1 - ratio(ours, theirs)),
     )
 
 
 def _gains(y: Ints, risk: Floats, bootstrap: Bootstrap) -> list[_Gains]:
     rows, weight = bootstrap.units.rows, bootstrap.units.weight
-    event = np.equal(y, 1)[rows]
+    event = events_of(y)[rows]
     return [_one_gains(event, score, weight, bootstrap) for score in _scores(risk, rows, len(y))]
 
 
@@ -157,7 +159,7 @@ def _scores(risk: Floats, rows: Ints, n: int) -> Floats:
     return scores[:, rows]
 
 
-def _so_far(sums: Floats) -> Floats:
+def _so_far(sums: np.ndarray) -> Floats:
     passed = np.cumulative_sum(sums, axis=-1, include_initial=True)
     return ratio(passed, passed[..., 1:, -1:])
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from diarisk.arrays import Bools, Floats
-from diarisk.evaluate.design import row_weights
+from diarisk.evaluate.design import events_of, row_weights
 from diarisk.evaluate.weighted import ratio
 
 SMALLEST_RISK = 1e-8
@@ -28,7 +28,7 @@ def calibration_line(
     weight = row_weights(weight, len(event))
     x, event, weight = (
         log_odds(risk)[weight > 0],
-        np.equal(event, 1)[weight > 0],
+        events_of(event)[weight > 0],
         weight[weight > 0],
     )
     cases, controls = x[event], x[~event]
@@ -84,4 +84,4 @@ def fit_offsets(x: Floats, events: Floats, total: Floats, start: float = 0.0) ->
 
 
 def _has_both(events: Floats, total: Floats) -> Bools:
-    return (events > 0).any(axis=0) & (total > events).any(axis=0)
+    return np.logical_and((events > 0).any(axis=0), (total > events).any(axis=0))

@@ -36,7 +36,8 @@ def replicate_model(
 ) -> Replicates:
     """Assess each repeat by itself: averaged predictions would be those of an ensemble."""
     rows = bootstrap.units.rows
-    proba, predicted = np.asarray(predictions.proba[:, rows], float), predictions.predicted[:, rows]
+    proba = np.asarray(predictions.proba[:, rows], float).clip(0, 1)  # of rounding errors
+    predicted = predictions.predicted[:, rows]
     grids = {k: curve_grid(proba[..., k]) for k in scored_classes(proba.shape[-1])}
     repeats = [
         _one_repeat(y[rows], p, called.astype(int), bootstrap, grids, thresholds)
@@ -77,7 +78,7 @@ class _OneVersusRest:
             "rates": self.ranking.rates(self.calibration.weight),
             "grid": self.grid,
             "smooth": smooth,
-            "errors": errors,
+            "errors": np.append(errors, self.calibration.spiegelhalter_z()),
             "groups": group_sums,
             "benefit": benefit,
             "treat_all": treat_all,

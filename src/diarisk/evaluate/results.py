@@ -59,6 +59,8 @@ class CalibrationCurve:
     e_90: float
     e_max: float
     """The mean, 90th percentile and greatest distance of the smooth curve from the diagonal."""
+    spiegelhalter_z: float
+    """Standard normal if the risks are true and the rows are independent."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from diarisk.arrays import Bools, Floats, Ints
-from diarisk.evaluate.design import row_weights
+from diarisk.evaluate.design import events_of, row_weights
 from diarisk.evaluate.weighted import ratio, weight_below
 
 EPSILON = float(np.finfo(float).eps)
@@ -49,7 +49,7 @@ def one_versus_rest(y: Ints, proba_or_score: Floats) -> list[tuple[Bools, Floats
     """Who belongs to each scored class, and their score for it."""
     score = np.asarray(proba_or_score, float)
     if score.ndim == 1:
-        return [(np.equal(y, 1), score)]
+        return [(events_of(y), score)]
     return [(np.equal(y, k), score[:, k]) for k in scored_classes(score.shape[1])]
 
 
@@ -60,6 +60,6 @@ def _area(event: Bools, score: Floats, weight: Floats) -> float:
     return float(ratio(cases @ weight_below(score, controls), cases.sum() * controls.sum()))
 
 
-def _mean(values: Floats, weight: Floats | None) -> float:
+def _mean(values: Floats | Bools, weight: Floats | None) -> float:
     weight = row_weights(weight, len(values))
     return float(ratio(weight @ values, weight.sum()))

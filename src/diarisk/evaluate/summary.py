@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from diarisk.arrays import Floats, Ints
-from diarisk.evaluate import intervals
 from diarisk.evaluate.design import SamplingUnits
 from diarisk.evaluate.discrimination import ranking_curves
+from diarisk.evaluate.intervals import Intervals
 from diarisk.evaluate.replicates import EVENT_ONLY, Named, Replicates
 from diarisk.evaluate.results import (
     Band,
@@ -34,6 +34,7 @@ def summarise(
 ) -> tuple[Estimates, dict[str, Estimates], Floats, dict[str, Curves]]:
     """The metrics, per-class metrics, confusion matrix and curves of a `Performance`."""
     y, called = y[units.rows], predicted[0, units.rows]
+    intervals = Intervals(units.degrees_of_freedom)
     everyone = units.effective_size(np.ones(len(y), bool))
     sizes = [_denominators(y, called, k, units) for k in range(len(classes))]
     rarest = min(size["sensitivity"] for size in sizes)
@@ -41,10 +42,16 @@ def summarise(
     if len(classes) == 2:
         overall |= sizes[1]
     return (
-        _estimates(replicates.metrics, overall, rarest),
-        {classes[k]: _estimates(v, sizes[k], rarest) for k, v in replicates.per_class.items()},
+        _estimates(replicates.metrics, overall, rarest, intervals),
+        {
+            classes[k]: _estimates(v, sizes[k], rarest, intervals)
+            for k, v in replicates.per_class.items()
+        },
         replicates.confusion,
-        {classes[k]: _curves(v, thresholds, everyone) for k, v in replicates.curves.items()},
+        {
+            classes[k]: _curves(v, thresholds, everyone, intervals)
+            for k, v in replicates.curves.items()
+        },
     )
 
 
@@ -54,7 +61,9 @@ def _denominators(y: Ints, called: Ints, k: int, units: SamplingUnits) -> dict[s
     return {name: units.effective_size(rows) for name, rows in members.items()}
 
 
-def _estimates(metrics: Named, denominators: dict[str, float], rarest: float) -> Estimates:
+def _estimates(
+    metrics: Named, denominators: dict[str, float], rarest: float, intervals: Intervals
+) -> Estimates:
     def estimate(name: str) -> Estimate:
         if name in denominators:
             return intervals.proportion(metrics[name], denominators[name])
@@ -67,7 +76,7 @@ def _estimates(metrics: Named, denominators: dict[str, float], rarest: float) ->
     return {name: estimate(name) for name in metrics if name != "ece_noise"}
 
 
-def _curves(parts: Named, thresholds: Floats, size: float) -> Curves:
+def _curves(parts: Named, thresholds: Floats, size: float, intervals: Intervals) -> Curves:
     total, events, _ = parts["groups"][..., 0].sum(axis=0)
     prevalence = float(events / total)
     return Curves(
@@ -75,7 +84,7 @@ def _curves(parts: Named, thresholds: Floats, size: float) -> Curves:
         *ranking_curves(parts["rates"], prevalence),
         calibration=CalibrationCurve(
             intervals.band(parts["grid"], parts["smooth"]),
-            _grouped(parts["groups"], size),
+            _grouped(parts["groups"], size, intervals),
             *map(float, parts["errors"]),
         ),
         decision=DecisionCurve(
@@ -86,7 +95,7 @@ def _curves(parts: Named, thresholds: Floats, size: float) -> Curves:
     )
 
 
-def _grouped(sums: Floats, size: float) -> Band:
+def _grouped(sums: Floats, size: float, intervals: Intervals) -> Band:
     total, events, risk = sums[sums[:, 0, 0] > 0].swapaxes(0, 1)
     sizes = size * total[:, 0] / total[:, 0].sum()
     points = map(intervals.proportion, ratio(events, total), sizes)

@@ -4,7 +4,7 @@ import numpy as np
 
 from diarisk.arrays import Floats, Ints
 from diarisk.errors import InputError
-from diarisk.evaluate.design import row_weights
+from diarisk.evaluate.design import events_of, row_weights
 
 
 def choose_threshold(
@@ -17,7 +17,7 @@ def choose_threshold(
             "Write 80 % as 0.8."
         )
     weight = row_weights(weight, len(y))
-    cases = np.equal(y, 1) & (weight > 0)
+    cases = events_of(y) & (weight > 0)
     if not cases.any():
         raise InputError("A threshold cannot be chosen from rows without events. Add some.")
     risk, weight = np.asarray(risk, float)[cases], weight[cases]

@@ -7,8 +7,8 @@ from diarisk.arrays import Floats, Ints
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
-    """The quotient, or NaN where the denominator is zero."""
-    return np.asarray(numerator) / np.where(np.equal(denominator, 0), np.nan, denominator)
+    """The quotient, or NaN where the denominator is zero or so small that it could overflow."""
+    return np.asarray(numerator) / np.where(np.abs(denominator) < 1e-200, np.nan, denominator)
 
 
 def quantiles(values: Floats, weight: Floats, shares: ArrayLike) -> Floats:
