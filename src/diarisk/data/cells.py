@@ -30,6 +30,7 @@ __all__ = [
     "label",
     "labels",
     "looks_like_dates",
+    "looks_like_number",
     "number",
     "parse_numbers",
     "row_name",
@@ -42,13 +43,16 @@ _MISSING = frozenset(
     | {"null", "(null)", "\\n", "missing", "(missing)", "(blank)", "not available"}
     | {"#n/a", "#na", "#nv", "#null!", "#value!", "#div/0!", "#num!", "#ref!", "#name?"}
 )
+_COMMON_MISSING = ("", "NA", "N/A", "n/a", "NULL", "?", ".")
 _YES = ("1", "yes", "y", "true", "t", "positive", "pos", "+", "+ve", "present", "tested_positive")
 _NO = ("0", "no", "n", "false", "f", "negative", "neg", "-", "-ve", "absent", "tested_negative")
 _YES_ABROAD = ("ja", "oui", "si", "sí", "sì", "sim", "wahr", "vrai", "verdadero", "是")
 _NO_ABROAD = ("nein", "nee", "nej", "non", "não", "nao", "falsch", "faux", "falso", "否")
 _ANSWERS = dict.fromkeys(_YES + _YES_ABROAD, True) | dict.fromkeys(_NO + _NO_ABROAD, False)
 
-_TYPOGRAPHY = str.maketrans("−–—’٫", "---'.", "\ufeff\u200b\u200e\u200f")
+_TYPOGRAPHY = str.maketrans("−–\u2014’\u066b", "---'.", "\0\ufeff\u200b\u200e\u200f")
+_BOUNDS = "<>≤≥"
+_PLAIN = re.compile(r"-?\d{1,15}(\.(\d\d?|\d{4,}))?")
 _NUMBER = re.compile(
     r"(?P<bound>[<>]=?|[≤≥])? ?(?P<sign>[-+])?"
     r"(?P<digits>[.,]?\d[\d.,' ]*?)(?P<power>e[-+]?\d+)? ?%?"
@@ -107,10 +111,10 @@ def number(cell: object, decimal: str | None = None) -> Number:
     if not readings:
         return Number(math.nan, unreadable=True)
     value = _choose(readings, text, decimal)
-    return Number(value, censored=text[0] in "<>≤≥")
+    return Number(value, censored=text[0] in _BOUNDS)
 
 
-def label(cell: object, levels: Collection[str] = ()) -> str | None:
+def label(cell: object, levels: Collection[str] = (), decimal: str | None = None) -> str | None:
     """The one spelling of a category, or None if the cell is missing.
 
     A dash is missing, unless the known `levels` show it to be the opposite of "+".
@@ -122,10 +126,21 @@ def label(cell: object, levels: Collection[str] = ()) -> str | None:
     text = _tidy(cell)
     if text in _MISSING:
         return "-" if text == "-" and "+" in levels else None
-    # Whole numbers stay as typed: an identifier may have leading zeros, or too many digits.
-    if re.fullmatch(r"[-+]?\d*(\.\d+|,\d\d?)", text):
-        return _spell(float(text.replace(",", ".")))
-    return text
+    # Identifiers stay as typed: they may have leading zeros, many digits, or an "e" among them.
+    if text.isalnum() or text[0] in _BOUNDS:
+        return text
+    readings = _readings(text)
+    if readings and (len(set(readings.values())) == 1 or decimal in readings or "," not in text):
+        return _spell(_choose(readings, text, decimal if decimal in readings else None))
+    # "Male." is "male", typed as a sentence.
+    return text[:-1] if text.endswith(".") and text[-2].isalpha() else text
+
+
+def looks_like_number(cell: object) -> bool:
+    """Whether a cell holds a number, under either decimal mark."""
+    if isinstance(cell, _NUMBER_TYPES):
+        return not isinstance(cell, bool | np.bool_) and math.isfinite(cell)
+    return bool(_readings(_tidy(cell)))
 
 
 def yes_no(label: str | None) -> bool | None:
@@ -137,22 +152,26 @@ def is_missing(series: pd.Series) -> Bools:
     """Which cells are empty or say so, as `NA` and `?` do."""
     if _is_numeric(series):
         return series.isna().to_numpy() | np.isnan(_floats(series))
-    if (plain := plain_numbers(series)) is not None:
-        return np.isnan(plain)
+    if isinstance(series.dtype, pd.StringDtype):
+        # No spelling of "missing" has a digit but #DIV/0!, and passing over the rest is quick.
+        doubtful = ~series.str.contains("^[^#]*[0-9]", na=False).to_numpy(dtype=bool)
+        doubtful[doubtful] = labels(series[doubtful]).isna()
+        return doubtful
     return np.asarray(labels(series).isna())
 
 
 def labels(series: pd.Series, levels: Collection[str] = ()) -> pd.Categorical:
     """`label` for a column. The categories are sorted, unless the column has its own order."""
     codes, cells = _distinct(series)
-    if "+" in cells:
+    if any(isinstance(cell, str) and cell.strip() == "+" for cell in cells):
         levels = ("+",)
-    spelt = [label(cell, levels) for cell in cells]
+    decimal = series.attrs.get("decimal")
+    spelt = [label(cell, levels, decimal) for cell in cells]
     categories = sorted({text for text in spelt if text is not None})
     ordered = isinstance(series.dtype, pd.CategoricalDtype) and bool(series.dtype.ordered)
     if ordered:
-        declared = dict.fromkeys(label(cell, levels) for cell in series.cat.categories)
-        categories = [text for text in declared if text is not None and text in set(categories)]
+        declared = dict.fromkeys(label(cell, levels, decimal) for cell in series.cat.categories)
+        categories = sorted(categories, key=list(declared).index)
     position: dict[str | None, int] = {text: i for i, text in enumerate(categories)}
     recode = np.array([position.get(text, -1) for text in spelt], dtype=np.int64)
     return pd.Categorical.from_codes(recode[codes], pd.Index(categories, dtype="str"), ordered)
@@ -165,9 +184,7 @@ def parse_numbers(series: pd.Series, decimal: str | None = None) -> Numbers:
     column came from. If nothing settles it, it is refused.
     """
     stated = decimal or series.attrs.get("decimal")
-    values = _floats(series) if _is_numeric(series) else None
-    if values is None and stated in (None, "."):
-        values = plain_numbers(series)
+    values = _floats(series) if _is_numeric(series) else _plain_numbers(series, stated)
     if values is not None:
         infinite = np.isinf(values)
         return Numbers(np.where(infinite, np.nan, values), infinite, np.zeros_like(infinite), ".")
@@ -176,15 +193,21 @@ def parse_numbers(series: pd.Series, decimal: str | None = None) -> Numbers:
     mark = shown.most_common(1)[0][0] if shown else stated
     # One slip such as `5,6` must not multiply a file's `1.234` by a thousand.
     disputed = stated in (".", ",") and stated != mark
-    read = []
+    read, ambiguous = [], {}
     for code, cell in enumerate(cells):
         doubtful = disputed and isinstance(cell, str) and stated in cell
         try:
             read.append(number(cell, UNSURE if doubtful else mark))
         except _AmbiguousError as error:
-            where = row_name(series, int(np.argmax(codes == code)))
-            raise InputError(f"Column {series.name!r}, {where}: {error}") from None
+            read.append(Number(math.nan, unreadable=True))
+            ambiguous[code] = error
     values, unreadable, censored = (np.array(part)[codes] for part in zip(*read, strict=True))
+    unsettled = np.isin(codes, list(ambiguous))
+    # Among words, such a cell is just another word.
+    if unsettled.any() and (unsettled | ~np.isnan(values)).sum() >= (unreadable & ~unsettled).sum():
+        first = int(np.argmax(unsettled))
+        where = f"Column {series.name!r}, {row_name(series, first)}"
+        raise InputError(f"{where}: {ambiguous[codes[first]]}")
     return Numbers(values, unreadable, censored, "," if mark == "," else ".")
 
 
@@ -209,23 +232,27 @@ def decimal_marks(cells: Iterable[object]) -> Counter[str]:
     return Counter(next(iter(found)) for found in readings if len(found) == 1)
 
 
-def plain_numbers(series: pd.Series) -> Floats | None:
-    """The values of a text column that holds only blanks and numbers such as `-1.5`, else None."""
+def _plain_numbers(series: pd.Series, decimal: str | None) -> Floats | None:
+    """The quick way, for text that holds only blanks and numbers such as `-1.5`; else None."""
     if not isinstance(series.dtype, pd.StringDtype):
         return None
-    text = pa.array(series)
+    codes, distinct = pd.factorize(series, use_na_sentinel=False)
+    cells = pc.ascii_trim_whitespace(pa.array(distinct))
+    cells = pc.if_else(pc.is_in(cells, pa.array(_COMMON_MISSING)), None, cells)
+    if decimal not in (None, ".") and pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
     try:
-        values = pc.cast(pc.if_else(pc.equal(text, ""), None, text), pa.float64())
+        values = pc.cast(cells, pa.float64())
     except pa.ArrowInvalid:
         return None
-    return np.asarray(values.to_numpy(zero_copy_only=False))
+    return np.asarray(values.to_numpy(zero_copy_only=False)[codes])
 
 
 def _tidy(cell: object) -> str:
     if isinstance(cell, bytes):
         cell = cell.decode(errors="replace")
     text = "" if cell is None else str(cell)
-    if not text.isascii():
+    if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     text = " ".join(text.split()).casefold()
     # Two ways of telling a spreadsheet that a cell is text: ="007" and '007.
@@ -236,17 +263,18 @@ def _tidy(cell: object) -> str:
 
 def _readings(text: str) -> dict[str, float]:
     """The value of `text` under each decimal mark with which it is a well-formed number."""
-    match = _NUMBER.fullmatch(text)
+    if _PLAIN.fullmatch(text):
+        return dict.fromkeys("." if "." in text else ".,", float(text))
+    match = _NUMBER.fullmatch(text) if len(text) < 64 else None
     if match is None:
         return {}
     readings = {}
     for mark, pattern in _WRITTEN_WITH.items():
-        if pattern.fullmatch(match["digits"]) and match["digits"].count(mark) < 2:
-            digits = re.sub(rf"[^\d{mark}]", "", match["digits"]).replace(mark, ".")
-            value = float(f"{match['sign'] or ''}{digits}{match['power'] or ''}")
-            if math.isfinite(value) and not (
-                match["power"] and match["digits"] != digits.replace(".", mark)
-            ):
+        digits = re.sub(rf"[^\d{mark}]", "", match["digits"])
+        grouped_with_power = match["power"] and digits != match["digits"]
+        if pattern.fullmatch(match["digits"]) and digits.count(mark) < 2 and not grouped_with_power:
+            value = float(f"{match['sign'] or ''}{digits.replace(mark, '.')}{match['power'] or ''}")
+            if math.isfinite(value):
                 readings[mark] = value
     return readings
 
@@ -280,15 +308,12 @@ def _floats(series: pd.Series) -> Floats:
 def _distinct(series: pd.Series) -> tuple[Ints, list[Any]]:
     """The distinct cells, ending in None, and each row's position among them."""
     if series.dtype == object:
-        # Hashing would merge True with 1, and fail on a list.
-        series = series.map(
-            lambda cell: (type(cell), cell) if _hashable(cell) else (str, str(cell))
-        )
-        codes, pairs = pd.factorize(series)
-        return codes, [*(cell for _, cell in pairs), None]
-    codes, cells = pd.factorize(series)
-    return codes, [*(cells.to_numpy() if cells.dtype == np.float32 else cells.tolist()), None]
-
-
-def _hashable(cell: object) -> bool:
-    return cell is not pd.NA and pd.api.types.is_scalar(cell)
+        # Hashing the cells themselves would merge True with 1, and fail on a list.
+        seen: dict[tuple[type, str], int] = {}
+        cells = series.tolist()
+        codes = np.array([seen.setdefault((type(c), str(c)), len(seen)) for c in cells], np.intp)
+        return codes, [*(cells[i] for i in np.unique(codes, return_index=True)[1]), None]
+    codes, distinct = pd.factorize(series)
+    # As Python floats, single-precision values would be spelt with spurious digits.
+    narrow = distinct.dtype == np.float32
+    return codes, [*(distinct.to_numpy() if narrow else distinct.tolist()), None]

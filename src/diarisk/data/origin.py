@@ -4,6 +4,8 @@ It travels in `frame.attrs`, which pandas copies to every column and slice and s
 as JSON. Plain strings keep the first cheap and the second possible.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,11 @@ from diarisk.arrays import Ints
 
 
 def set_origin(
-    frame: pd.DataFrame, source: str, rows: Ints | None = None, decimal: str | None = None
+    frame: pd.DataFrame,
+    source: str,
+    rows: Ints | None = None,
+    decimal: str | None = None,
+    notes: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Record the file's name, the spreadsheet number of each row, and the file's decimal mark."""
     frame.attrs = {"source": source}
@@ -22,7 +28,20 @@ def set_origin(
         frame.attrs["row_offsets"] = " ".join(f"{index[i]}:{offsets[i]}" for i in changes)
     if decimal:
         frame.attrs["decimal"] = decimal
+    for note in notes:
+        add_note(frame, note)
     return frame
+
+
+def add_note(frame: pd.DataFrame, note: str) -> pd.DataFrame:
+    """Record something that was done in reading the file, for the user to check."""
+    frame.attrs["notes"] = "\n".join([*reading_notes(frame), note])
+    return frame
+
+
+def reading_notes(frame: pd.DataFrame) -> tuple[str, ...]:
+    """Which sheet was read, and which rows of the file were not taken for patients."""
+    return tuple(frame.attrs.get("notes", "").splitlines())
 
 
 def row_name(table: pd.DataFrame | pd.Series, position: int) -> str:

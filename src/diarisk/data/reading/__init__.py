@@ -1,15 +1,22 @@
-"""Tables from files and from other libraries' frames."""
+"""Tables from files and from other libraries' frames. `docs/files.md` says what is accepted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from diarisk.data.origin import set_origin
+from diarisk.data.reading import limits
+from diarisk.data.reading.arff import read_arff
+from diarisk.data.reading.columns import from_arrow, typed, unique_names
+from diarisk.data.reading.source import Source, is_incidental
+from diarisk.data.reading.text import read_text
 from diarisk.errors import InputError
 
-_PIMA = Path(__file__).parents[1] / "examples" / "pima.csv"
+__all__ = ["as_frame", "iter_tables", "read_table"]
+
+_EXAMPLES = {"pima": Path(__file__).parents[1] / "examples" / "pima.csv"}
+_UNTYPED = ("text", "arff", "workbook")
 
 
 def read_table(
@@ -20,20 +27,126 @@ def read_table(
     as_text: bool = False,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """Read a file, or `pima`, the bundled example."""
-    path = _PIMA if source == "pima" else Path(source)
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Check the name and the folder.")
-    frame = pd.read_csv(
-        path, names=list(names) or None, dtype="str" if as_text else None, na_filter=not as_text
-    )
-    return set_origin(frame, path.name, np.arange(len(frame)) + 2, decimal)
+    """Read a file, or `pima`, the bundled example.
+
+    `names` are the columns of a file that has no header. `as_text` leaves the cells as they were
+    typed. `decimal` says whether `1,234` and `1.234` are written with "." or "," as the decimal
+    mark, for a file that does not show it.
+    """
+    file = Source(_path(source)).loaded()
+    (frame,) = _read(file, sheet, names, decimal, size=None)
+    return frame if as_text or file.format() not in _UNTYPED else typed(frame)
+
+
+def iter_tables(
+    source: str | Path,
+    *,
+    rows: int = 100_000,
+    sheet: str | None = None,
+    names: Sequence[str] = (),
+    decimal: str | None = None,
+) -> Iterator[pd.DataFrame]:
+    """Read a file, or a folder of files with the same columns, in frames of at most `rows` rows.
+
+    Text and Parquet files are never held whole; any other file comes as one frame. Cells are as
+    with `read_table(as_text=True)`, so that a column's type does not change from frame to frame.
+    """
+    if rows < 1:
+        raise InputError(f"rows must be at least 1, not {rows}.")
+    columns = None
+    for path in _files(_path(source)):
+        for frame in _read(Source(path), sheet, names, decimal, rows):
+            columns = frame.columns if columns is None else columns
+            if differing := columns.symmetric_difference(frame.columns).tolist():
+                raise InputError(
+                    f"{path} does not have the same columns as the rows before it: "
+                    f"{', '.join(differing[:10])}. Keep only the parts of one table in the folder."
+                )
+            yield frame[columns]
 
 
 def as_frame(table: object) -> pd.DataFrame:
-    """A pandas frame from a pandas or Polars frame, one patient's dict, or a list of dicts."""
+    """A pandas frame from a pandas, Polars or Arrow table, a dict, or a list of dicts."""
+    frame = _to_pandas(table)
+    limits.check_shape("The table", 0, frame.shape[1])
+    return unique_names(frame)
+
+
+def _path(source: str | Path) -> Path:
+    path = Path(source)
+    if str(source) in _EXAMPLES and not path.is_file():
+        return _EXAMPLES[str(source)]
+    return path.expanduser() if str(source).startswith("~/") else path
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    inside = sorted(entry for entry in path.iterdir() if not is_incidental(entry.name))
+    # Partition folders such as `site=A` hold a column in their names, which would be lost.
+    if not inside or any(entry.is_dir() for entry in inside):
+        raise InputError(f"The folder {path} must hold the files of one table, and no folders.")
+    return inside
+
+
+def _read(
+    source: Source, sheet: str | None, names: Sequence[str], decimal: str | None, size: int | None
+) -> Iterator[pd.DataFrame]:
+    if decimal not in (None, ".", ","):
+        raise InputError(f'The decimal mark must be "." or ",", not {decimal!r}.')
+    kind = source.format()
+    if sheet is not None and kind != "workbook":
+        raise InputError(f"{source.name} is not a workbook, so it has no sheets. Omit --sheet.")
+    if kind == "text":
+        frames = read_text(source, names, decimal, size)
+    elif kind == "parquet":
+        from diarisk.data.reading.parquet import read_parquet
+
+        frames = read_parquet(source, size)
+    else:
+        frames = iter([_read_whole(source.loaded(), kind, sheet, names, decimal)])
+    for frame in frames:
+        if frame.empty:
+            raise InputError(f"{source.name} has a header but no rows. Export it again.")
+        yield unique_names(frame)
+
+
+def _read_whole(
+    source: Source, kind: str, sheet: str | None, names: Sequence[str], decimal: str | None
+) -> pd.DataFrame:
+    if kind == "arff":
+        return read_arff(source)
+    if kind == "workbook":
+        from diarisk.data.reading.workbook import read_workbook
+
+        return read_workbook(source, sheet, names, decimal)
+    from diarisk.data.reading.labelled import read_labelled
+
+    return read_labelled(source, kind)
+
+
+def _to_pandas(table: object) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
-    if hasattr(table, "to_pandas"):
-        return table.to_pandas()
-    return pd.DataFrame([table] if isinstance(table, Mapping) else table)
+    if isinstance(table, pd.Series):
+        table = table.to_dict()
+    if isinstance(table, Mapping):
+        if table and all(map(pd.api.types.is_list_like, table.values())):
+            return _from_columns(table)
+        table = [table]
+    if isinstance(table, list | tuple) and all(isinstance(row, Mapping) for row in table):
+        # As objects, so that a gap does not turn a long identifier into a rounded float.
+        frame = pd.DataFrame(list(table), dtype=object)
+        return frame.apply(lambda column: column if column.hasnans else column.infer_objects())
+    if hasattr(table, "__arrow_c_stream__") and hasattr(table, "columns"):
+        return from_arrow(table.to_arrow() if hasattr(table, "to_arrow") else pa.table(table))
+    raise InputError(
+        f"A {type(table).__name__} is not a table with named columns. Give a pandas or Polars "
+        "DataFrame, a dict or a list of dicts; `diarisk.read` opens a file."
+    )
+
+
+def _from_columns(columns: Mapping[str, Sequence[object]]) -> pd.DataFrame:
+    if len({len(values) for values in columns.values()}) > 1:
+        raise InputError("The columns differ in length. Give each one value for every patient.")
+    return pd.DataFrame(columns)
