@@ -49,7 +49,7 @@ class KNNClassifier(Learner):
             rows=held.X,
             labels=held.y,
             weight=held.weight,
-            n_classes=held.n_classes,
+            n_classes=int(held.n_classes),
             k=k,
             p=float(self.p),
             by_distance=self.weights == "distance",

@@ -73,7 +73,7 @@ class SVMClassifier(Learner):
                 raise InputError(f"svm: {name} must be above 0, not {value}.")
         centred = sample.X - np.average(sample.X, axis=0, weights=sample.weight)
         spread = float(np.average(np.sum(centred**2, axis=1), weights=sample.weight))
-        return self.gamma or 1 / (spread or 1.0)
+        return float(self.gamma or 1 / (spread or 1.0))
 
     def _exact(self, sample: Sample, gamma: float) -> RadialBasis:
         width = margin_width(sample.n_classes)

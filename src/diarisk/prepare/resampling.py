@@ -1,11 +1,10 @@
 """Balancing classes. A model fitted to balanced rows overstates risk until it is recalibrated."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from diarisk.arrays import Bools, Floats, Ints
+from diarisk.arrays import Bools, Floats
 from diarisk.fitting import Sample
 from diarisk.prepare.columns import scale
 from diarisk.prepare.weighted import with_class_totals
@@ -23,6 +22,8 @@ def oversample(sample: Sample, neighbours: int, seed: int) -> Sample:
     Synthetic rows follow the real ones, each with the group and weight of the row it grew from.
     Neighbours are found among scaled numbers, so that units do not decide who is near.
     """
+    from diarisk.prepare.smote import synthesise  # imbalanced-learn is slow to import
+
     counts = np.bincount(sample.y)
     # A class of one row has no neighbour to move towards, and is balanced by weight alone.
     short = np.flatnonzero((counts > 1) & (counts < counts.max()))
@@ -34,7 +35,7 @@ def oversample(sample: Sample, neighbours: int, seed: int) -> Sample:
     for k in short:
         members = np.flatnonzero(sample.y == k)
         extra = counts.max() - counts[k]
-        made, seeds = _synthesise(points[members], nominal, extra, neighbours, seed + int(k))
+        made, seeds = synthesise(points[members], nominal, extra, neighbours, seed + int(k))
         rows.append(members[seeds])
         values.append(_in_units(made, points, sample.X, nominal))
     return balance_weights(replace(sample.take(np.concatenate(rows)), X=np.vstack(values)))
@@ -47,34 +48,3 @@ def _in_units(made: Floats, points: Floats, X: Floats, nominal: Bools) -> Floats
         np.ptp(X, axis=0) / np.where(span > 0, span, 1)
     )
     return np.where(nominal, made, restored)
-
-
-def _synthesise(
-    points: Floats, nominal: Bools, count: int, neighbours: int, seed: int
-) -> tuple[Floats, Ints]:
-    """`count` new rows of one class, and the row that each started from."""
-    from imblearn.over_sampling import SMOTE, SMOTENC
-
-    n, width = points.shape
-    if nominal.all():
-        # SMOTE-NC needs a number. A random one only shuffles the order of near neighbours.
-        points = np.column_stack([points, np.random.default_rng(seed).random(n)])
-    settings = {
-        "sampling_strategy": {1: n + count},
-        "k_neighbors": min(neighbours, n - 1),
-        "random_state": seed % 2**32,
-    }
-    categories = np.flatnonzero(nominal).tolist()
-    sampler = SMOTENC(categories, **settings) if categories else SMOTE(**settings)
-    seeds = []
-    generate = sampler._generate_samples
-
-    # imbalanced-learn does not publish which row each new one came from.
-    def record(X: Any, data: Any, near: Any, rows: Ints, *rest: Any, **named: Any) -> Any:
-        seeds.append(rows)
-        return generate(X, data, near, rows, *rest, **named)
-
-    sampler._generate_samples = record
-    # It also insists on a second class, for which a copy of one row will do.
-    made, _ = sampler.fit_resample(np.vstack([points, points[:1]]), np.append(np.ones(n, int), 0))
-    return made[n + 1 :, :width], np.concatenate(seeds)

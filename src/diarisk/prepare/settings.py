@@ -41,11 +41,11 @@ class Selector(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     method: Method
-    keep: int | None = Field(None, ge=1)
+    keep: int | None = Field(default=None, ge=1)
     """How many variables a ranking keeps. Half of them by default."""
-    threshold: float | None = Field(None, ge=0, lt=1)
+    threshold: float | None = Field(default=None, ge=0, lt=1)
     """The absolute correlation that a variable must exceed."""
-    p_value: float | None = Field(None, gt=0, le=1)
+    p_value: float | None = Field(default=None, gt=0, le=1)
     bonferroni: bool = False
     model: EliminationModel = "logistic"
     direction: Direction = "forward"
@@ -76,23 +76,23 @@ class Preparation(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    max_missing: float = Field(1.0, ge=0, le=1)
+    max_missing: float = Field(default=1.0, ge=0, le=1)
     """Drop variables with a greater share of missing values."""
-    max_missing_categories: float = Field(1.0, ge=0, le=1)
+    max_missing_categories: float = Field(default=1.0, ge=0, le=1)
     """The same, for yes/no and categorical variables only."""
     outliers: Annotated[tuple[OutlierRule, ...], BeforeValidator(_listed)] = ()
-    z_limit: float = Field(3.0, gt=0)
-    iqr_factor: float = Field(1.5, gt=0)
+    z_limit: float = Field(default=3.0, gt=0)
+    iqr_factor: float = Field(default=1.5, gt=0)
     impute: Imputation | Literal["none"] = "none"
     indicators: bool = False
     """Add a yes/no column for each imputed variable that is often missing."""
     select: Annotated[tuple[Selector, ...], BeforeValidator(_listed)] = ()
-    votes: int | None = Field(None, ge=1)
+    votes: int | None = Field(default=None, ge=1)
     """How many of the selectors must choose a variable. More than half by default."""
     coding: Coding | Literal["none"] = "none"
     scale: Scaling | Literal["none"] = "none"
     resample: Resampling | Literal["none"] = "none"
-    neighbours: int = Field(5, ge=1)
+    neighbours: int = Field(default=5, ge=1)
     """SMOTE's k."""
 
     @model_validator(mode="after")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from diarisk.arrays import Bools, Floats
+from diarisk.arrays import Bools, Floats, Ints
 from diarisk.fitting import Sample
 
 
@@ -15,6 +15,11 @@ def observed(sample: Sample, among: Bools) -> Iterator[tuple[int, Floats, Floats
         known = ~np.isnan(sample.X[:, j])
         if known.any():
             yield int(j), sample.X[known, j], sample.weight[known]
+
+
+def sums_by(codes: Ints, values: Floats, length: int = 0) -> Floats:
+    """The sum of `values` for each code from 0 up."""
+    return np.asarray(np.bincount(codes, values, length), dtype=np.float64)
 
 
 def mean_and_sd(values: Floats, weights: Floats) -> tuple[float, float]:
@@ -52,7 +57,7 @@ def thin(sample: Sample, rows: int, rng: np.random.Generator) -> Sample:
         for k, size in enumerate(quota)
     ]
     kept = sample.take(np.sort(np.concatenate(drawn)))
-    return with_class_totals(kept, np.bincount(sample.y, sample.weight))
+    return with_class_totals(kept, sums_by(sample.y, sample.weight))
 
 
 def with_class_totals(sample: Sample, totals: Floats) -> Sample:

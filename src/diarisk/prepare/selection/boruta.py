@@ -9,7 +9,7 @@ from diarisk.arrays import Bools, Floats, Ints
 from diarisk.fitting import FitContext, Layout, Sample
 from diarisk.prepare.selection.importance import MAX_ROWS, forest_importance
 from diarisk.prepare.selection.result import Selection
-from diarisk.prepare.weighted import thin
+from diarisk.prepare.weighted import sums_by, thin
 
 MAX_ROUNDS = 20
 MIN_TREES = 15
@@ -66,4 +66,4 @@ def _one_row_a_group(sample: Sample, rng: np.random.Generator) -> Sample:
     # The first in this order is drawn in proportion to weight, and then stands for its group.
     order = np.argsort(rng.exponential(size=len(sample)) / sample.weight)
     rows = order[np.unique(groups[order], return_index=True)[1]]
-    return replace(sample.take(rows), weight=np.bincount(groups, sample.weight))
+    return replace(sample.take(rows), weight=sums_by(groups, sample.weight))

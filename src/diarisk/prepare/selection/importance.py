@@ -11,7 +11,7 @@ from diarisk.prepare.basic import one_hot
 from diarisk.prepare.selection.regression import logistic_problem
 from diarisk.prepare.selection.result import Selection
 from diarisk.prepare.settings import EliminationModel
-from diarisk.prepare.weighted import thin
+from diarisk.prepare.weighted import sums_by, thin
 
 # Unlike a p-value or AIC, a ranking does not move with the number of rows, so a subsample will do.
 MAX_ROWS = 10_000
@@ -25,8 +25,8 @@ def forest_importance(sample: Sample, context: FitContext, trees: int = RANKING_
     _, coded = one_hot(thin(sample, MAX_ROWS, np.random.default_rng(context.seed)))
     settings = {"max_features": "sqrt", "max_depth": DEPTH, "min_samples_leaf": 5}
     forest = grow(coded, "bootstrap", trees, context.seed, context.threads, **settings)
-    fall = sum(grown.tree.compute_feature_importances(normalize=False) for grown in forest)
-    total = np.bincount(coded.layout.variables, fall)
+    fall = np.sum([grown.tree.compute_feature_importances(normalize=False) for grown in forest], 0)
+    total = sums_by(coded.layout.variables, fall)
     return total / (total.sum() or 1.0)
 
 
@@ -52,7 +52,7 @@ def _logistic(sample: Sample, context: FitContext) -> Floats:
     """The spread of each variable's effect on the log-odds, under scikit-learn's usual ridge."""
     problem, owner = logistic_problem(sample, ridge=1.0)
     coef = np.pad(problem.fit().coef[1:], ((0, 0), (1, 0)))
-    return np.bincount(owner[1:], coef.var(axis=1), sample.X.shape[1])
+    return sums_by(owner[1:], coef.var(axis=1), sample.X.shape[1])
 
 
 def _forest(sample: Sample, context: FitContext) -> Floats:
@@ -75,5 +75,5 @@ def _boosted(sample: Sample, context: FitContext) -> Floats:
     gains = xgboost.train(settings | objective, rows, ELIMINATION_TREES).get_score(
         importance_type="total_gain"
     )
-    by_column = [np.sum(gains.get(f"f{j}", 0.0)) for j in range(coded.X.shape[1])]
-    return np.bincount(coded.layout.variables, by_column)
+    by_column = np.array([np.sum(gains.get(f"f{j}", 0.0)) for j in range(coded.X.shape[1])])
+    return sums_by(coded.layout.variables, by_column)
