@@ -1,0 +1,1 @@
+"""Public data sets: fetching them, and reading NHANES. See docs/public-data.md."""
