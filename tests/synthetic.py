@@ -1,6 +1,7 @@
 """Made-up cohorts whose truth is known."""
 
 import numpy as np
+import pandas as pd
 
 from diarisk.fitting import Layout, Sample
 
@@ -26,3 +27,31 @@ def mixed_sample(n=400, n_classes=2, seed=0):
     y = np.digitize(score + rng.logistic(size=n), cuts)
     X[rng.random(n) < 0.1, 1] = np.nan
     return sample_of(X, y, levels=[0, 0, 0, 2, 4])
+
+
+def clinic_table(n=300, n_classes=2, seed=0):
+    """A clinic's spreadsheet: numbers with gaps, yes/no answers and a text column."""
+    rng = np.random.default_rng(seed)
+    age, bmi = rng.integers(25, 80, n), rng.normal(29, 5, n).clip(17).round(1)
+    glucose, family = rng.normal(100, 14, n).round(), rng.random(n) < 0.3
+    score = 0.04 * (age - 50) + 0.12 * (bmi - 29) + 0.04 * (glucose - 100) + 0.8 * family
+    names = {2: ["no", "yes"], 3: ["normal", "prediabetes", "diabetes"]}[n_classes]
+    stage = np.digitize(score + rng.logistic(size=n), [1.0] if n_classes == 2 else [0.0, 1.5])
+    return pd.DataFrame(
+        {
+            "Age": age,
+            "BMI": np.where(rng.random(n) < 0.08, np.nan, bmi),
+            "Glucose": glucose,
+            "Family history": np.where(family, "Yes", "No"),
+            "Region": rng.choice(["north", "south", "coast"], n),
+            "Diabetes": np.array(names)[stage],
+        }
+    )
+
+
+# Settings that make a study take about a second.
+QUICK = {
+    "outcome": "Diabetes",
+    "validation": {"folds": 3, "inner_folds": 3, "repeats": 1, "resamples": 200},
+    "report": {"tsne": False},
+}

@@ -108,7 +108,6 @@ def show_model(model: "RiskModel", path: Path) -> None:
 def show_predictions(model: "RiskModel", scored: "pd.DataFrame", path: Path) -> None:
     unscored = int(scored[next(iter(model.card.outputs))].isna().sum())
     flagged = int((scored["flags"] != "").sum())
-    say(
-        f"Wrote {counted(len(scored), 'row')} to {path}: {flagged:,} flagged, {unscored:,} with no risk."
-    )
+    rows = counted(len(scored), "row")
+    say(f"Wrote {rows} to {path}: {flagged:,} flagged, {unscored:,} with no risk.")
     say(model.card.calibration_statement)

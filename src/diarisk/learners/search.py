@@ -46,7 +46,7 @@ _FOREST: Space = {
 }
 _NETWORK: Space = {
     "learning_rate": Range(low=3e-4, high=1e-2, log=True),
-    "l2": Range(low=1e-6, high=1e-2, log=True),
+    "penalty": Range(low=1e-6, high=1e-2, log=True),
 }
 # The forest's and the neighbours' spaces are the stacking paper's. The hybrid paper gives only the
 # values that it chose for XGBoost and its network, which these spaces surround.
@@ -82,7 +82,10 @@ USUAL_SPACES: dict[str, Space] = {
     },
     "dnn": _NETWORK | {"dropout": Range(low=0.1, high=0.5)},
     **dict.fromkeys(["mlp", "amnn", "kan", "ssae", "cnn", "lstm"], _NETWORK),
-    "hssae": {"alpha": Range(low=0.0, high=1.0), "penalty": Range(low=1e-6, high=1e-2, log=True)},
+    "hssae": {
+        "l1_ratio": Range(low=0.0, high=1.0),
+        "penalty": Range(low=1e-6, high=1e-2, log=True),
+    },
 }
 
 

@@ -1,6 +1,8 @@
 """What a model says about itself."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from diarisk.evaluate import Profile
 
@@ -28,6 +30,14 @@ class ModelCard(BaseModel):
     """Each predictor's mean and spread in development, against which a new cohort is compared."""
     performance: dict[str, tuple[float, float, float]] = {}
     """Held-out figures with their 95 % limits, if the model came from a study."""
+
+    @model_validator(mode="after")
+    def _outputs_are_classes(self) -> Self:
+        if not {k for summed in self.outputs.values() for k in summed} <= set(
+            range(len(self.classes))
+        ):
+            raise ValueError("an output sums a class that does not exist")
+        return self
 
     @property
     def calibration_statement(self) -> str:

@@ -22,7 +22,7 @@ class ModelSpec(Section):
     learner: str | None = None
     """A model name, if NAME is not one itself. A plan may so hold one learner several times."""
     label: str | None = None
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = Field(default_factory=dict)
     members: tuple[str, ...] = ()
     tune: Search | None = None
 
@@ -74,7 +74,7 @@ class Plan(CohortSpec):
 
     validation: Validation = Validation()
     preparation: Preparation = Preparation()
-    model: dict[str, ModelSpec] = {}
+    model: dict[str, ModelSpec] = Field(default_factory=dict)
     report: Extras = Extras()
     provenance: Provenance | None = None
 

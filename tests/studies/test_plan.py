@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+
+from diarisk import InputError
+from diarisk.learners.registry import LEARNERS
+from diarisk.studies.lineup import line_up
+from diarisk.studies.plan_file import make_plan, to_toml
+
+PLAN = """
+data = "cohort.csv"
+outcome = "Diabetes"
+event = 1
+models = ["deep", "hybrid"]
+units = { Glucose = "mmol/L" }
+
+[preparation]
+select = ["boruta", { method = "spearman", p_value = 1e-4 }]
+
+[model.deep]
+learner = "dnn"
+settings = { hidden = [8, 4] }
+tune = { trials = 3, space = { dropout = { low = 0.0, high = 0.5 }, hidden = [[4], [8, 4]] } }
+
+[model.hybrid]
+members = ["deep", "catboost"]
+"""
+
+
+def plan_from(text, folder, **options):
+    (folder / "plan.toml").write_text(text, encoding="utf-8-sig")
+    return make_plan(folder / "plan.toml", **options)
+
+
+def test_options_win_and_paths_are_relative_to_the_file(tmp_path):
+    plan = plan_from(PLAN, tmp_path, seed=4, outcome="Other", units={"HDL": "mg/dL"}, event=None)
+    assert (plan.seed, plan.outcome, plan.event) == (4, "Other", "1")
+    assert plan.units == {"Glucose": "mmol/L", "HDL": "mg/dL"}
+    assert Path(plan.data) == tmp_path / "cohort.csv"
+
+
+def test_a_saved_plan_reads_back_the_same(tmp_path):
+    plan, folder = plan_from(PLAN, tmp_path), tmp_path / "study"
+    folder.mkdir()
+    text = to_toml(plan, folder)
+    again = plan_from(text, folder)
+    assert str(tmp_path) not in text and Path(again.data).resolve() == Path(plan.data)
+    assert again.model_dump(exclude={"data"}) == plan.model_dump(exclude={"data"})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("outcom = 'x'", "outcom: there is no such setting. Did you mean outcome"),
+        ("[validation]\nfolds = 1", "validation.folds: .* 2"),
+        ("outcome = Diabetes", r"not valid TOML.*line 1"),
+        ("version = 99", "upgrade diarisk"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+        ("models = 'xgbost'", "no model called 'xgbost'.*xgboost"),
+        ("[model.xgboost]\nsettings = { depth = 3 }", "no setting 'depth'.*max_depth"),
+        ("[model.svm]\nlabel = 'x'", "Add 'svm' to `models`"),
+        ("[model.blend]\nmembers = ['blend']", "among its own members"),
+        ("[model.dnn]\nmembers = ['svm']", "not an ensemble"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_plan_is_refused_with_its_remedy(text, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        line_up(plan_from(text, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("models", "fitted", "final"),
+    [
+        ("xgboost", ["logistic", "xgboost"], "xgboost"),
+        ("KNN, svm", ["logistic", "knn", "svm", "blend"], "blend"),
+        ("hybrid", ["logistic", "dnn", "xgboost", "hybrid"], "hybrid"),
+        ("all", list(LEARNERS), "blend"),
+    ],
+)
+def test_the_final_model_follows_from_the_names_alone(models, fitted, final):
+    lineup = line_up(make_plan(models=models))
+    assert (list(lineup.entrants), lineup.final) == (fitted, final)
+
+
+def test_fit_needs_only_the_final_models_members(tmp_path):
+    lineup = line_up(plan_from(PLAN, tmp_path)).only_final()
+    assert list(lineup.entrants) == ["deep", "catboost", "hybrid"]
