@@ -17,8 +17,9 @@ from diarisk.learners.networks.schedule import Schedule
 from diarisk.predictors.networks import Array
 
 ADAM = optax.scale_by_adam()
-# The matrices are too small to gain from threads, and the caller runs one fit on each core.
-ONE_THREAD = {
+XLA_OPTIONS = {
+    "xla_cpu_prefer_vector_width": 512,
+    # The matrices are too small to gain from threads, and the caller runs one fit on each core.
     "xla_cpu_multi_thread_eigen": False,
     "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
     "xla_cpu_experimental_ynn_fusion_type": "",  # YNNPACK's sums depend on the number of cores
@@ -70,7 +71,7 @@ class Optimiser:
 def _compiled_run() -> Callable[..., tuple[State, Array]]:
     """XLA's options come and go between releases, and none is essential."""
     known = {}
-    for name, value in ONE_THREAD.items():
+    for name, value in XLA_OPTIONS.items():
         with suppress(jax.errors.JaxRuntimeError):
             jax.jit(lambda: None, compiler_options={name: value}).lower().compile()
             known[name] = value

@@ -27,7 +27,7 @@ class SSAEClassifier(Network):
     """
 
     hidden: Sequence[int] = (64, 32, 16)
-    sparsity: float = 0.2
+    sparsity: float = 0.3
     sparsity_weight: float = 1.0
     pretraining_epochs: int | Auto = "auto"
 

@@ -23,7 +23,7 @@ LAYER_ARRAYS = ("fixed_scale", "fixed_shift", "weight_splines", "weight_base", "
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class KANClassifier(Network):
-    """A network with a learned cubic B-spline of `grid` intervals on each edge (Liu et al., 2024)."""
+    """A learned cubic B-spline of `grid` intervals on each edge (Liu et al., 2024)."""
 
     hidden: Sequence[int] = (10,)
     grid: int = 5
@@ -32,13 +32,15 @@ class KANClassifier(Network):
     prior_strength: ClassVar[float] = 2.0
 
     def _start(self, X: Floats, prior: Floats, rng: np.random.Generator) -> Parameters:
-        parameters = {}
+        parameters: Parameters = {}
         low, high = np.quantile(X, SPAN, axis=0)
         for layer, bias in enumerate([*map(np.zeros, self.hidden), prior]):
             inputs, outputs = len(low), len(bias)
             scale = self.grid / np.where(high > low, high - low, np.inf)
             splines = np.zeros((inputs, self.grid + 3, outputs))
-            arrays = scale, -low * scale, splines, glorot(rng, inputs, outputs), bias
+            # The inputs' curves start flat, so that their shape is learned and not left over.
+            base = glorot(rng, inputs, outputs) if layer else np.zeros((inputs, outputs))
+            arrays = scale, -low * scale, splines, base, bias
             parameters |= {f"{s}{layer}": a for s, a in zip(LAYER_ARRAYS, arrays, strict=True)}
             low, high = np.full(outputs, -HIDDEN_LIMIT), np.full(outputs, HIDDEN_LIMIT)
         return parameters

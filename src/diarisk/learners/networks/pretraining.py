@@ -1,7 +1,6 @@
 """Greedy layer-wise pretraining of an encoder (Bengio et al., 2007). It never sees the outcome."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -16,9 +15,9 @@ from diarisk.learners.networks.trainer import Problem, descend, padded_width
 from diarisk.predictors.columns import Scale
 from diarisk.predictors.networks import ACTIVATIONS, Array, Dense, relu, sigmoid
 
-# A layer has few weights and a target for every column, so a sample of a large table will do.
+# A layer has few weights and a target for every column, so it need not see many rows.
 MAX_ROWS = 20_000
-STEPS = 300
+MAX_EPOCHS = 40
 BATCH_SIZE = 64
 LEARNING_RATE = 0.01
 PENALTY = 1e-4
@@ -37,7 +36,7 @@ def pretrain(
     sigmoids. The step returns the last layer's values before their activation.
     """
     sample = sample.take(rng.permutation(len(sample))[:MAX_ROWS])
-    epochs = chosen(epochs, -(-STEPS // -(-len(sample) // BATCH_SIZE)))
+    epochs = chosen(epochs, min(MAX_ROWS // len(sample), MAX_EPOCHS))
     plan = Schedule(epochs, BATCH_SIZE, LEARNING_RATE, PENALTY)
     activation: Literal["relu", "sigmoid"] = "sigmoid" if sparsity else "relu"
     # Every layer is padded to one shape, so that they share compiled code.
@@ -47,10 +46,13 @@ def pretrain(
     for units in hidden:
         scale = standardiser(h, sample.weight)
         start = dense_layers(rng, [h.shape[1], units], np.zeros(h.shape[1]))
-        problem = Problem(_relu_loss, start, packing, width)
         if sparsity:
-            constants = {"target": sparsity[0], "weight": sparsity[1]}
-            problem = replace(problem, loss=_sparse_loss, constants=constants)
+            target, strength = sparsity
+            start["bias0"] += np.log(target / (1 - target))  # Adam would take long to get here
+            constants = {"target": target, "strength": strength}
+            problem = Problem(_sparse_loss, start, packing, width, constants)
+        else:
+            problem = Problem(_relu_loss, start, packing, width)
         learned = schedule.last_epoch(descend(problem, with_codes(sample, scale(h)), plan, rng))
         weight, bias = absorb(scale, learned["weight0"], learned["bias0"])
         weights.append(weight)
@@ -91,4 +93,4 @@ def _sparse_loss(parameters: Parameters, batch: Batch, constants: Parameters) ->
     codes = sigmoid(batch.X @ parameters["weight0"] + parameters["bias0"])
     activity = batch.weight @ codes / batch.weight.sum()
     divergence = bernoulli_divergence(constants["target"], activity).sum()
-    return _reconstruction_loss(parameters, codes, batch) + constants["weight"] * divergence
+    return _reconstruction_loss(parameters, codes, batch) + constants["strength"] * divergence
