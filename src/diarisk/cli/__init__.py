@@ -8,6 +8,7 @@ import typer
 
 from diarisk import __version__
 from diarisk.cli.check import check
+from diarisk.cli.explain import explain
 from diarisk.cli.predict import predict
 from diarisk.cli.study import fit, study
 from diarisk.errors import InputError
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (study, fit, check, predict):
+for command in (study, fit, check, predict, explain):
     app.command()(command)
 
 

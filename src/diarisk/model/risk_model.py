@@ -14,6 +14,7 @@ from diarisk.data.findings import Finding
 from diarisk.data.reading import as_frame
 from diarisk.data.schema import Encoded, Schema
 from diarisk.errors import InputError
+from diarisk.explain.background import Background
 from diarisk.model import archive, self_check
 from diarisk.model.card import ModelCard
 from diarisk.model.eligibility import Eligibility
@@ -51,6 +52,8 @@ class RiskModel:
     predictor: Step
     card: ModelCard
     eligibility: Eligibility | None = None
+    background: Background | None = None
+    """Made-up rows in the schema's columns, with which explanations compare a patient."""
     findings: tuple[Finding, ...] = ()
     """From the audit and the fit. They may quote cells, so they are not saved."""
 
@@ -103,6 +106,7 @@ class RiskModel:
             "schema": self.schema.to_json(),
             "predictor": self.predictor,
             "eligibility": self.eligibility and self.eligibility.to_json(),
+            "background": self.background and vars(self.background),
             "self_check": self_check.make_cases(self.schema, self.predictor),
         }
         archive.write(Path(path), content)
@@ -117,10 +121,20 @@ class RiskModel:
                 predictor=content["predictor"],
                 card=ModelCard.model_validate(content["card"]),
                 eligibility=Eligibility.from_json(eligibility) if eligibility else None,
+                background=_background(content.get("background"), schema),
             )
 
     def __repr__(self) -> str:
         return f"<RiskModel {self.card.name}: {self.card.outcome} from {self.schema.names}>"
+
+
+def _background(section: Mapping[str, Floats] | None, schema: Schema) -> Background | None:
+    if section is None:
+        return None
+    rows, weights = (np.asarray(section[part], np.float64) for part in ("rows", "weights"))
+    if rows.shape != (*weights.shape, len(schema.columns)) or not np.isclose(weights.sum(), 1):
+        raise ValueError("its background does not fit its columns")
+    return Background(rows, weights)
 
 
 def _encode(schema: Schema, patients: Patients, units: Units) -> Encoded:

@@ -50,6 +50,7 @@ def results_of(evaluation: Evaluation) -> dict[str, Any]:
             "anova": evaluation.folds.anova,
             "selection": evaluation.selection_shares,
             "robustness": evaluation.robustness,
+            "explanations": evaluation.explanations and evaluation.explanations.key_figures(),
             "seed": evaluation.plan.seed,
             "provenance": evaluation.plan.model_dump()["provenance"],
         }

@@ -11,9 +11,12 @@ from diarisk.data.cohort import Cohort, build_cohort
 from diarisk.data.findings import Finding
 from diarisk.errors import InputError
 from diarisk.evaluate import profile
+from diarisk.explain.background import Background
+from diarisk.explain.ranking import shap_ranking
 from diarisk.model.card import ModelCard, usual_outputs
 from diarisk.model.risk_model import RiskModel
 from diarisk.studies.arranged import Arranged
+from diarisk.studies.background import background_of
 from diarisk.studies.lineup import Lineup, line_up
 from diarisk.studies.plan import Plan
 from diarisk.studies.recipe import FittedRecipe, Recipe
@@ -42,7 +45,7 @@ class Development:
         return self.arranged.cohort
 
     def recipe(self) -> Recipe:
-        return Recipe(self.plan, self.lineup)
+        return Recipe(self.plan, self.lineup, {"shap": shap_ranking})
 
     def fit(self, progress: Progress = no_progress) -> RiskModel:
         """Fit the final model, and only what it needs, to all the rows."""
@@ -59,14 +62,13 @@ class Development:
         return replace(model, findings=(*self.cohort.findings, *failure_findings(fitted.failures)))
 
     def risk_models(self, fitted: FittedRecipe, names: Iterable[str]) -> dict[str, RiskModel]:
-        models = {}
+        models, background = {}, self._background
         for name in names:
             model = fitted.models[name]
             own = {"name": name, "threshold": model.threshold}
             predictor = self.arranged.for_schema(model.predictor)
-            models[name] = RiskModel(
-                self.cohort.schema, predictor, self._card.model_copy(update=own)
-            )
+            card = self._card.model_copy(update=own)
+            models[name] = RiskModel(self.cohort.schema, predictor, card, background=background)
         return models
 
     def need_final(self, failures: dict[str, str]) -> None:
@@ -76,6 +78,10 @@ class Development:
                 f"The final model, {self.lineup.final}, could not be fitted:{causes}\n"
                 "Correct its settings, or choose other models."
             )
+
+    @cached_property
+    def _background(self) -> Background | None:
+        return background_of(self.arranged, self.plan.prevalence)
 
     @cached_property
     def _card(self) -> ModelCard:

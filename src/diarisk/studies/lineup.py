@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 
 from diarisk.errors import InputError
+from diarisk.explain.stability import mixture_instability
 from diarisk.learners.base import Learner
 from diarisk.learners.ensembles.base import Ensemble
 from diarisk.learners.ensembles.blend import BlendClassifier
+from diarisk.learners.ensembles.hybrid import HybridClassifier
 from diarisk.learners.registry import LEARNERS, learner_class, make_learner
 from diarisk.learners.search import Search
 from diarisk.studies.plan import ModelSpec, Plan
@@ -100,4 +102,6 @@ def _entrant(name: str, plan: Plan, singles: tuple[str, ...]) -> Entrant:
     if isinstance(learner, BlendClassifier):
         members = spec.members or singles or members
         learner.allow_rows = learner.allow_rows or plan.save_rows
+    if isinstance(learner, HybridClassifier) and plan.pareto and plan.bagging:
+        learner.instability = mixture_instability
     return Entrant(label, kind, learner, members)

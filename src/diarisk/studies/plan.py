@@ -41,6 +41,7 @@ class Validation(Section):
 class Extras(Section):
     """The parts of a report that cost time."""
 
+    explanations: bool = True
     tsne: bool = True
     robustness: bool = False
 
@@ -67,6 +68,8 @@ class Plan(CohortSpec):
     save_rows: bool = False
     bagging: bool = True
     """Whether a model is the mean of its inner folds' fits, or one fit to all training rows."""
+    pareto: bool = True
+    """Whether a bagged hybrid's weight is chosen for accuracy and stability, or by log loss."""
     calibration: Calibration = "platt"
     sensitivity: float = Field(default=0.8, gt=0, le=1)
     threshold: float | None = Field(default=None, gt=0, lt=1)

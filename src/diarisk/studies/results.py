@@ -13,6 +13,7 @@ from diarisk.evaluate import Correlations, Description, Performance, Predictions
 from diarisk.model.risk_model import RiskModel
 from diarisk.studies.comparison import FoldStatistics
 from diarisk.studies.embedding import Embedding
+from diarisk.studies.explanations import Explanations
 from diarisk.studies.lineup import Lineup
 from diarisk.studies.nested import HeldOut
 from diarisk.studies.plan import Plan
@@ -97,6 +98,8 @@ class Study(Evaluation):
     selection_shares: dict[str, dict[str, float]]
     embedding: Embedding | None
     robustness: tuple[RobustnessCell, ...]
+    explanations: Explanations | None = None
+    """Of the final model."""
 
     @property
     def saves_model(self) -> bool:

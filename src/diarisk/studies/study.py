@@ -14,6 +14,7 @@ from diarisk.studies import provenance
 from diarisk.studies.comparison import FoldStatistics, selection_shares
 from diarisk.studies.development import Development, failure_findings
 from diarisk.studies.embedding import embed
+from diarisk.studies.explanations import explain_study
 from diarisk.studies.lineup import YARDSTICK
 from diarisk.studies.nested import FoldResult, HeldOut, run_fold
 from diarisk.studies.plan import Plan
@@ -39,6 +40,9 @@ def run_study(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress)
         names = [name for name in recipe.lineup.entrants if name not in failures]
         robustness = _robustness(development, splits, context, progress)
 
+        final = development.final_model(fitted)
+        explanations = explain_study(development, final, folds, context, progress)
+
         tick = ticker(progress, "Statistics", 1)
         submit, levels = context.executor.submit, cohort.schema.levels
         embedding = submit(embed, arranged.sample, plan.seed) if plan.report.tsne else None
@@ -47,7 +51,7 @@ def run_study(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress)
         held_out = HeldOut.gather(folds, names)
         performance = _assess(development, held_out, context)
         models = development.risk_models(fitted, names)
-        model = _with_figures(development.final_model(fitted), performance[recipe.lineup.final])
+        model = _with_figures(final, performance[recipe.lineup.final])
         stamp = provenance.record(table, plan.data)
         findings = (
             *cohort.findings,
@@ -72,6 +76,7 @@ def run_study(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress)
             selection_shares=selection_shares(folds, cohort.schema.names),
             embedding=embedding.result() if embedding else None,
             robustness=robustness,
+            explanations=explanations,
         )
     tick()
     return study
