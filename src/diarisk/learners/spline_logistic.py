@@ -49,7 +49,8 @@ class SplineLogisticClassifier(Learner):
         )
 
     def _bends(self, sample: Sample) -> list[Bends]:
-        numeric = [j for j in np.flatnonzero(sample.layout.levels == 0) if _many(sample.X[:, j])]
+        numbers = np.flatnonzero(sample.layout.levels == 0).tolist()
+        numeric = [j for j in numbers if _many(sample.X[:, j])]
         terms = min(MAX_BEND_TERMS, len(sample) // 2)
         n_knots = min(self.n_knots, 2 + terms // max(len(numeric), 1))
         if n_knots < 3:

@@ -72,7 +72,8 @@ class XGBoostClassifier(Learner):
             booster.update(train, rounds - 1)
             if rounds % ROUNDS_PER_LOOK == 0:
                 margins = booster.predict(valid, output_margin=True).reshape(len(held), -1)
-                if (loss := held.weight @ row_losses(margins, held.y)) < best_loss * (1 - 1e-5):
+                loss = float(held.weight @ row_losses(margins, held.y))
+                if loss < best_loss * (1 - 1e-5):
                     best_loss, best_rounds = loss, rounds
                 elif rounds - best_rounds >= patience(settings["learning_rate"]):
                     break

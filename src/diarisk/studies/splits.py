@@ -30,7 +30,7 @@ def with_effort(plan: Plan, n_rows: int) -> Plan:
     folds = 5 if n_rows < LARGE else 3
     repeats = 2 if n_rows < SMALL and plan.validation.split == "folds" else 1
     usual = {"folds": folds, "inner_folds": folds, "repeats": repeats}
-    validation = Validation(**usual | plan.validation.model_dump(exclude_none=True))
+    validation = Validation.model_validate(usual | plan.validation.model_dump(exclude_none=True))
     return plan.model_copy(update={"validation": validation})
 
 

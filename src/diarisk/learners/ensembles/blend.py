@@ -11,7 +11,7 @@ from diarisk.learners.crossfit import CrossFit
 from diarisk.learners.ensembles.base import Ensemble, Members, side_by_side
 
 # A member this close to the best may still help, however sure we are that it is worse alone.
-CLOSE_ENOUGH = 0.02
+CLOSE_ENOUGH = 0.05
 # Below this share of the largest weight, a member costs more to run than it adds.
 MIN_SHARE = 0.1
 
@@ -19,7 +19,7 @@ MIN_SHARE = 0.1
 class BlendClassifier(Ensemble):
     """A calibrated weighted sum of the margins of the members that earn their place.
 
-    A member earns it when its inner held-out log loss is within two standard errors, or 2 %, of
+    A member earns it when its inner held-out log loss is within two standard errors, or 5 %, of
     the best member's. Weights are shrunk towards equal shares that sum to one. Members that keep
     patient rows are passed over, unless `allow_rows` is set or there are no others.
     """
