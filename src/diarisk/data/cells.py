@@ -289,7 +289,7 @@ def _choose(readings: dict[str, float], text: str, decimal: str | None) -> float
     small, large = (_spell(value) for value in sorted(readings.values(), key=abs))
     raise _AmbiguousError(
         f"{text!r} could mean {small} or {large}. Write numbers without thousands separators, "
-        'or state the decimal mark: decimal = "." or decimal = ",".'
+        'or state the decimal mark with --decimal "." or --decimal ",".'
     )
 
 

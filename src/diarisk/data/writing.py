@@ -88,6 +88,8 @@ def _lines(columns: list[pa.Array], separator: str) -> bytes:
 
 
 def _field(column: pa.Array, separator: str) -> pa.Array:
+    if pa.types.is_timestamp(column.type):
+        column = pa.array(column.to_pandas().astype("str"))  # Arrow would add microseconds.
     text = pc.cast(column, pa.string()).fill_null("")
     if pa.types.is_primitive(column.type):
         return text

@@ -1,5 +1,6 @@
 """Tables from files and from other libraries' frames. `docs/files.md` says what is accepted."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -55,7 +56,9 @@ def iter_tables(
         raise InputError(f"rows must be at least 1, not {rows}.")
     columns = None
     for path in _files(_path(source)):
-        for frame in _read(Source(path), sheet, names, decimal, rows):
+        # A pipe can be read only once.
+        file = Source(path) if path.is_file() else Source(path).loaded()
+        for frame in _read(file, sheet, names, decimal, rows):
             columns = frame.columns if columns is None else columns
             if differing := columns.symmetric_difference(frame.columns).tolist():
                 raise InputError(
@@ -108,6 +111,11 @@ def _read(
     for frame in frames:
         if frame.empty:
             raise InputError(f"{source.name} has a header but no rows. Export it again.")
+        if frame.shape[1] == 1 and re.search("[,;].+[,;]", str(frame.columns[0])):
+            raise InputError(
+                f"{source.name} has each row in a single cell. Split it into columns (in Excel: "
+                "Data, Text to Columns), and save it again."
+            )
         yield unique_names(frame)
 
 
@@ -135,9 +143,7 @@ def _to_pandas(table: object) -> pd.DataFrame:
             return _from_columns(table)
         table = [table]
     if isinstance(table, list | tuple) and all(isinstance(row, Mapping) for row in table):
-        # As objects, so that a gap does not turn a long identifier into a rounded float.
-        frame = pd.DataFrame(list(table), dtype=object)
-        return frame.apply(lambda column: column if column.hasnans else column.infer_objects())
+        return _from_objects(list(table))
     if hasattr(table, "__arrow_c_stream__") and hasattr(table, "columns"):
         return from_arrow(table.to_arrow() if hasattr(table, "to_arrow") else pa.table(table))
     raise InputError(
@@ -149,4 +155,10 @@ def _to_pandas(table: object) -> pd.DataFrame:
 def _from_columns(columns: Mapping[str, Sequence[object]]) -> pd.DataFrame:
     if len({len(values) for values in columns.values()}) > 1:
         raise InputError("The columns differ in length. Give each one value for every patient.")
-    return pd.DataFrame(columns)
+    return _from_objects(columns)
+
+
+def _from_objects(cells: object) -> pd.DataFrame:
+    # Columns with gaps stay as objects, or long identifiers would become rounded floats.
+    frame = pd.DataFrame(cells, dtype=object)
+    return frame.apply(lambda column: column if column.hasnans else column.infer_objects())

@@ -56,7 +56,7 @@ def unique_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:
     """An Arrow table in pandas, where a gap would turn long identifiers into rounded floats."""
-    frame = table.to_pandas(ignore_metadata=True)
+    frame = table.replace_schema_metadata().to_pandas()
     for position, column in enumerate(table.columns):
         if pa.types.is_integer(column.type) and column.null_count:
             frame.isetitem(position, pd.array(column, pd.ArrowDtype(column.type)))
@@ -79,10 +79,10 @@ def _typed(column: pd.Series) -> pd.Series:
 
 def _holds_numbers(column: pd.Series) -> bool:
     """A quick look, which spares columns of words and identifiers a full parse."""
-    cells = pd.Series(column.dropna().unique())
+    cells = column.dropna() if column.dtype == object else pd.Series(column.unique()).dropna()
     sample = cells.iloc[:: max(1, len(cells) // _SAMPLE)]
     if not any(map(looks_like_number, sample)):
         return bool(is_missing(cells).all())
     if cells.dtype == object:
         cells = cells[[isinstance(cell, str) for cell in cells]].astype("str")
-    return cells.dtype.kind != "O" or not cells.str.fullmatch(_IDENTIFIER).any()
+    return not cells.str.fullmatch(_IDENTIFIER).any()

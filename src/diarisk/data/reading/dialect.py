@@ -36,7 +36,7 @@ def find_encoding(source: Source) -> str:
     # A table has too few words for the detector's ranking alone: a common encoding wins a near
     # tie, and bytes are hardly ever valid UTF-8 by chance.
     doubts = {
-        name: match.chaos - match.coherence / 2 + _ENCODINGS.index(name) / 40
+        name: match.chaos - match.coherence / 2 + _ENCODINGS.index(name) / 100
         for match in matches
         for name in set(match.could_be_from_charset).intersection(_ENCODINGS)
     }
@@ -57,7 +57,7 @@ def open_text(source: Source, encoding: str) -> Iterator[TextIO]:
 
 def find_separator(head: str) -> str:
     """The separator that cuts most rows alike, into cells that look whole."""
-    if declared := re.match(r'"?sep=(.)', head, re.IGNORECASE):
+    if declared := re.match(r'"?sep=([\t ,:;^|~])', head, re.IGNORECASE):
         return declared[1]
     regular = {separator: _regular_rows(head, separator) for separator in _SEPARATORS}
     most = max(map(len, regular.values()))

@@ -24,6 +24,8 @@ _ERRORS = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, O
 def read_labelled(source: Source, kind: str) -> pd.DataFrame:
     """Read a file of the `kind` sav, dta, sas7bdat or xport."""
     read = getattr(pyreadstat, f"read_{kind}")
+    if kind == "xport" and len(source.loaded().content or b"") % 80:
+        raise damaged(source.name, "it ends part of the way through a record")
     # A transport file does not state its encoding, and SAS on Windows writes this one.
     options = {"encoding": "WINDOWS-1252"} if kind == "xport" else {}
     try:

@@ -84,7 +84,7 @@ def find_layout(source: str, head: Sequence[Row], names: Sequence[str] = ()) -> 
     elif _is_patient(rows[top], [rows[i] for i in wide if i > top], numeric):
         raise InputError(
             f"{source} has no header: row {top + 1} holds values, not column names. Add a row of "
-            f"{len(_filled(rows[top]))} names above it, or list them under `names` in a plan."
+            f"{len(_filled(rows[top]))} names above it, or list them with --names."
         )
     else:
         header, start = _header(rows, top, numeric)
@@ -175,6 +175,8 @@ def _is_patient(row: Row, below: Sequence[Row], numeric: frozenset[int]) -> bool
         return False
     others = [other for other in below if other != row]
     columns = {i: [other[i] for other in others] for i in _filled(row) if i not in numeric}
+    if columns and all(row[i] in cells for i, cells in columns.items()):
+        return True
     recurs = [row[i] in cells for i, cells in columns.items() if 2 * len(set(cells)) <= len(cells)]
     if recurs:
         return 2 * sum(recurs) >= len(recurs)
@@ -196,7 +198,7 @@ def _header(rows: Sequence[Row], top: int, numeric: frozenset[int]) -> tuple[lis
             break
         elif any(row[i] and not names[i] for i in numeric):
             names = _under_groups(names, row)
-        elif len(numeric) < 2 or len({row[i] for i in numeric}) < len(numeric):
+        elif not len({row[i] for i in numeric if _is_word(row[i])}) == len(numeric) > 2:
             break
         # Otherwise it is a row of descriptions, such as survey tools write under the names.
         start += 1
@@ -219,14 +221,14 @@ def _given_names(
         return _header(rows, top, numeric)
     if _is_heading(rows[top], numeric):
         raise InputError(
-            f"{source} already has a header, in row {top + 1}. `names` is for files without one: "
+            f"{source} already has a header, in row {top + 1}. --names is for files without one: "
             "leave it out, or delete that row."
         )
     used = max(_filled(row)[-1] + 1 for row in rows[top:] if any(row))
     if not used <= len(names) <= len(rows[top]):
         blank = names.count("")
         raise InputError(
-            f"{source} has {used - blank} columns, but `names` lists {len(names) - blank}. "
+            f"{source} has {used - blank} columns, but --names lists {len(names) - blank}. "
             "Give one name for each column, in order."
         )
     # A patient with few values is no title, so only rows of one word or phrase are passed over.

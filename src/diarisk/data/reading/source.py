@@ -31,6 +31,7 @@ _SIGNATURES = {
     rb"|7z\xbc|Rar!|\x80[\x02-\x05]|(\xef\xbb\xbf)?\s*(\{\s*\"|\[\s*\{|<(?i:\?xml|!doc|html|table))",
 }
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
+_DAMAGE = (OSError, EOFError, NotImplementedError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _FORMATS = "CSV, TSV, Excel, ODS, Parquet, SPSS, Stata, SAS, XPT or ARFF"
 
 
@@ -60,7 +61,7 @@ class Source:
                 f"Cannot open {self.path}: {error.strerror}. "
                 "Name a file that you may read, and close it in other programs."
             ) from error
-        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        except _DAMAGE as error:
             raise damaged(self.name, error) from error
 
     def blocks(self) -> Iterator[bytes]:
@@ -135,7 +136,7 @@ def is_incidental(name: str) -> bool:
     return name.lower().startswith((".", "_", "~$", "readme", "licen", "thumbs.db", "desktop.ini"))
 
 
-def damaged(name: str, error: Exception) -> InputError:
+def damaged(name: str, error: Exception | str) -> InputError:
     """The refusal for a file that its library cannot parse."""
     return InputError(
         f"{name} is damaged or cut short ({error}). Copy or export it again, as {_FORMATS}."

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import TextIO
 
 import numpy as np
@@ -25,6 +24,7 @@ from diarisk.errors import InputError
 
 _BLOCK = 4 << 20
 _LINES_IN_A_CELL = 1000
+_RETRIES = 30
 # Semicolons are used where the comma is the decimal mark, but not only there.
 _USUAL_DECIMAL = {",": ".", ";": UNSURE}
 
@@ -73,14 +73,23 @@ class _Parser:
         done = 0
         while block := _next_block(self.source, stream):
             limits.check_shape(self.source, done * whole + block.count("\n"), self.width)
-            while (grid := self._parse(_clean(block), done)) is None:
-                block += self._rest_of_cell(stream, block, done)
+            grid = self._parse_whole_rows(block, stream, done)
             done += len(grid)
             self._check_quotes(grid)
             yield grid
 
-    def _parse(self, block: str, done: int) -> Grid | None:
-        """The rows of a block, or None if it ends inside a quoted cell."""
+    def _parse_whole_rows(self, block: str, stream: TextIO, done: int) -> Grid:
+        """Parse a block, reading on if it ends at a line break inside a quoted cell."""
+        for _ in range(_RETRIES):
+            try:
+                return self._parse(_clean(block), done)
+            except _OpenQuoteError:
+                if not (rest := _up_to_next_quote(stream)):
+                    raise
+                block += rest
+        return self._parse(_clean(block), done)
+
+    def _parse(self, block: str, done: int) -> Grid:
         odd: dict[int, str] = {}
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -105,7 +114,7 @@ class _Parser:
         )
         count = len(table) + len(odd) - 1
         if count in odd or any(column[-1].as_py() for column in table.columns):
-            return None
+            raise _open_quote(self.source, done + count + 1)
         if self.spaced_quotes:
             bare = [pc.replace_substring_regex(c, r'^ +"(.*)"$', r"\1") for c in table.columns]
             table = pa.table(bare, names)
@@ -130,16 +139,9 @@ class _Parser:
         if layout.is_note(cells[0]) and (filled == 1 or line[0] == "#" or 2 * filled < named):
             blank[layout.first] = cells[0]
             return blank
+        if "\n" in line:
+            raise _open_quote(self.source, number)
         raise _ragged(self.source, number, len(cells), named, self.separator)
-
-    def _rest_of_cell(self, stream: TextIO, block: str, done: int) -> str:
-        lines = []
-        while len(lines) < _LINES_IN_A_CELL and len(block) < 3 * _BLOCK:
-            lines.append(stream.readline(_BLOCK))
-            if '"' in lines[-1]:
-                return "".join(lines)
-        closed = self._parse(_clean(block) + '"', done)
-        raise self._open_quote(done + len(closed or ()))
 
     def _check_quotes(self, grid: Grid) -> None:
         """Two stray quotes make one cell of all the rows between them."""
@@ -150,27 +152,32 @@ class _Parser:
             broken = np.flatnonzero(pc.match_substring(column, "\n").to_numpy())
             for position, cell in zip(broken, column.take(broken).to_pylist(), strict=True):
                 if len(re.findall(separator, cell)) >= max(2, self.width // 2):
-                    raise self._open_quote(grid.rows[position])
+                    raise _open_quote(self.source, grid.rows[position])
 
-    def _open_quote(self, row: int) -> InputError:
-        return InputError(
-            f'Row {row} of {self.source} opens a quotation mark (") that it does not close, so '
-            "the rows after it run together. Delete the mark, or close it."
-        )
+
+class _OpenQuoteError(InputError):
+    """A quoted cell that runs on past its row."""
+
+
+def _open_quote(source: str, row: int) -> _OpenQuoteError:
+    return _OpenQuoteError(
+        f'Row {row} of {source} opens a quotation mark (") that it does not close, so the rows '
+        "after it run together. Delete the mark, or close it."
+    )
 
 
 def _parser(source: str, head: str, names: Sequence[str]) -> _Parser:
     separator = find_separator(head)
     rows = split_rows(head, separator)
+    if _has_row_names(head, rows):
+        rows[0].insert(0, "")
     layout = find_layout(source, rows, names)
     body = {i: row for i, row in enumerate(rows) if i >= layout.start and len(row) > 1}
     named = max(i for i, name in enumerate(layout.names) if name) + 1
     width = max(named, _commonest([len(row) for row in body.values()]))
     declared = max(map(len, rows[: layout.start] or rows))
     beyond = [i for i, row in body.items() if any(row[declared:])]
-    if beyond and width == declared + 1 and _has_row_names(head):
-        layout = find_layout(source, [["", *rows[0]], *rows[1:]], names)
-    elif beyond and width > declared:
+    if beyond and width > declared:
         raise _ragged(source, beyond[0] + 1, len(rows[beyond[0]]), named, separator)
     layout = replace(layout, names=layout.names[:width], header=layout.header[:width])
     return _Parser(source, separator, layout, f'{separator} "' in head)
@@ -180,9 +187,11 @@ def _commonest(widths: list[int]) -> int:
     return Counter(widths).most_common(1)[0][0] if widths else 0
 
 
-def _has_row_names(head: str) -> bool:
+def _has_row_names(head: str, rows: list[list[str]]) -> bool:
     """R's `write.table` starts each row with a quoted name, for which the header has no cell."""
-    return all(line.startswith('"') for line in islice(head.splitlines(), HEAD_ROWS))
+    quoted = all(line.startswith('"') for line in head.splitlines()[:HEAD_ROWS])
+    one_short = {len(row) - len(rows[0]) for row in rows[1:]} == {1}
+    return quoted and one_short and len(rows[0]) > 1 and any(row[-1] for row in rows[1:])
 
 
 def _ragged(source: str, row: int, cells: int, columns: int, separator: str) -> InputError:
@@ -204,6 +213,15 @@ def _next_block(source: str, stream: TextIO) -> str:
             "Check that it is a table, with one row for each patient."
         )
     return block + end
+
+
+def _up_to_next_quote(stream: TextIO) -> str:
+    lines = []
+    for _ in range(_LINES_IN_A_CELL):
+        lines.append(stream.readline(_BLOCK))
+        if '"' in lines[-1]:
+            return "".join(lines)
+    return ""
 
 
 def _clean(block: str) -> str:

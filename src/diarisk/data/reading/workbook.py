@@ -37,7 +37,7 @@ def read_workbook(
     """The table on `sheet`, or on the one sheet that can be the cohort."""
     sheets = _load(source, sheet)
     if len(sheets) == 1:
-        return _table(source.name, *sheets.values(), names, decimal)
+        return _table(source.name, next(iter(sheets.values())), names, decimal)
     tables, refused = {}, {}
     for name, cells in sheets.items():
         try:
@@ -58,10 +58,8 @@ def read_workbook(
 def _load(source: Source, sheet: str | None) -> dict[str, Cells]:
     """The cells of the sheet named, or of all visible sheets that have any."""
     with source.open() as stream:
-        if zipfile.is_zipfile(stream):
-            _check_archive(source.name, stream)
-        stream.seek(0)
-        merges = b"opendocument" not in stream.read(100)  # Calamine cannot list those of ODS.
+        parts = _checked_parts(source.name, stream) if zipfile.is_zipfile(stream) else []
+        merges = "content.xml" not in parts  # Calamine cannot list the merged cells of ODS.
         stream.seek(0)
         try:
             with CalamineWorkbook.from_filelike(stream) as book:
@@ -100,7 +98,7 @@ def _cells(source: Source, book: CalamineWorkbook, name: str, merges: bool) -> C
     return cells
 
 
-def _check_archive(name: str, stream: IO[bytes]) -> None:
+def _checked_parts(name: str, stream: IO[bytes]) -> list[str]:
     """Calamine makes room for a sheet's whole rectangle, so one far cell could exhaust memory."""
     with zipfile.ZipFile(stream) as archive:
         members = archive.infolist()
@@ -113,6 +111,7 @@ def _check_archive(name: str, stream: IO[bytes]) -> None:
                 if far := set(_FAR_CELL.findall(content)):
                     rows = max(map(int, _LOW_CELL.findall(content)), default=1)
                     limits.check_shape(name, rows, max(map(_column_number, far)), workbook=True)
+        return archive.namelist()
 
 
 def _column_number(letters: bytes) -> int:
