@@ -7,6 +7,8 @@ import numpy as np
 from diarisk.arrays import Bools, Floats
 from diarisk.clinical.variables import Variable
 
+_FAR = 1.3
+
 
 def informative(values: Floats) -> Floats:
     return values[np.isfinite(values) & (values != 0)]
@@ -18,7 +20,7 @@ def within(values: Floats, ends: tuple[float, float]) -> Bools:
 
 def mostly_within(values: Floats, ends: tuple[float, float]) -> bool:
     values = informative(values)
-    return 2 * np.count_nonzero(within(values, ends)) >= len(values)
+    return 2 * int(within(values, ends).sum()) >= len(values)
 
 
 def likely_units(variable: Variable, values: Floats) -> list[str | None]:
@@ -47,6 +49,12 @@ def usual_elsewhere(variable: Variable, values: Floats, unit: str | None) -> Boo
         for other in set(variable.symbols) - {unit}:
             found |= within(values, variable.usual_in(other))
     return found
+
+
+def strays(variable: Variable, values: Floats, unit: str | None) -> Bools:
+    """Values far from usual in `unit` but usual in another: 65 among heights in centimetres."""
+    low, high = variable.usual_in(unit)
+    return ~within(values, (low / _FAR, high * _FAR)) & usual_elsewhere(variable, values, unit)
 
 
 def unit_by_median(variable: Variable, median: float, expected: float, unit: str) -> str:

@@ -5,9 +5,11 @@ import re
 from diarisk.clinical.spelling import words
 
 _GLYCAEMIA = re.compile(
-    r"gluc(?!agon|ocortic|osamin)|a1c\b|\bglu\b|glyc(a?emi|ated|osylated|oh)|\bglyhb\b|fructosamin"
+    r"gluc(?!agon|ocortic|osamin)|a1c\b|\bglu\b|gl[yi]c(a?[eé]mi|ated|os|oh)|\bglyhb\b"
+    r"|fructosamin|glukos|blutzucker|血糖|糖化"
     r"|blood sugar|\b(f[pb]g|[fr]bs|r[pb]g|ogtt|ppbs|eag|tyg|homa|quicki|2h ?pg)\d?\b"
 )
+_INDEX = re.compile(r"\b(tyg|homa|quicki)")
 _LATER = re.compile(r"\b(final|follow ?up|f ?u|fup|end|endpoint|exit|last visit|outcome)\d?\b")
 _DIABETES = re.compile(r"diab(?!p\b)|\b(dm|dm2|t2dm?|niddm|iddm)\b")
 _NOT_OWN_DIABETES = re.compile(
@@ -32,14 +34,19 @@ _FOLLOW_UP = re.compile(
     r"^(time|follow ?up|fu|fu ?time|fup|tte|py|pyrs?|personyears)$|^time (to|until) (?!bed|sleep)"
     r"|\bsurv(ival)? ?(time|days|months|years)|\bcensor|\blost to follow"
 )
+_DATE = re.compile(r"(?<!up to )\b(date|dob|datetime|timestamp)\b|(birth|visit|exam)date")
+_HISTORY = re.compile(r"\b(prev|prior|past|hist|hx|base|ever)")
 _DEATH = re.compile(r"^(death|dead|died|deceased|mortality|vital status|mortstat)$")
 
-_IDENTIFIER = re.compile(
-    r"\b(id|ids|identifier|mrn|ssn|uuid|guid|seqn|eid|pid|uid|nhs|e ?mail|phone|telephone|address"
-    r"|surname|(first|last|full|patient) ?name)\b|^(name|unnamed \d+|)$"
-    r"|^(pat|patient|subj|subject|usubj|person|participant|record|case|study|rand|sample|row)id$"
-)
 _THING = r"(patient|pat|pt|subject|participant|person|respondent|record|case|chart|file|serial|row)"
+_PERSON = re.compile(
+    rf"^(id|name|mrn|({_THING}|subj|usubj|study|rand|sample) ?id|{_THING} ?(no|nr|number|name))$"
+)
+_IDENTIFIER = re.compile(
+    r"\b(id|identifier|mrn|ssn|uuid|guid|seqn|eid|pid|uid|surname|(first|last|full) ?name)\b"
+    r"|^((nhs|phone|telephone|mobile)( ?(no|number))?|(e ?mail|home )? ?address|e ?mail)$"
+    r"|^(unnamed \d+)?$"
+)
 _NUMBERED = re.compile(
     rf"^({_THING}|index|key|code|s ?no|sl no|sr no|no|nr|number)$"
     rf"|^({_THING}|study|sample|hospital|encounter|member) ?(no|nr|nbr|num|number|code|key)$"
@@ -50,6 +57,20 @@ _MAYBE_NUMBERED = re.compile(r"^(no|nr) (?!of\b)| (no|nr|nbr)$|(?<!ac)(?<!lip)(?
 def is_glycaemic(header: str) -> bool:
     """A measure of blood glucose, or an index that contains one."""
     return bool(_GLYCAEMIA.search(_text(header)))
+
+
+def is_index(header: str) -> bool:
+    """An index of insulin resistance, all of which contain fasting glucose."""
+    return bool(_INDEX.search(_text(header)))
+
+
+def is_date(header: str) -> bool:
+    return bool(_DATE.search(_text(header)))
+
+
+def is_history(header: str) -> bool:
+    """Something that had happened by the time of the examination."""
+    return bool(_HISTORY.search(_text(header)))
 
 
 def is_measured_later(header: str) -> bool:
@@ -78,9 +99,14 @@ def is_follow_up(header: str) -> bool:
     return bool(timed or _FOLLOW_UP.search(text) or _DEATH.search(text))
 
 
+def is_person(header: str) -> bool:
+    """An identifier of people, as opposed to one of clinics or of answers."""
+    return bool(_PERSON.search(_text(header)))
+
+
 def is_identifier(header: str) -> bool:
     text = _text(header)
-    return bool(_IDENTIFIER.search(text) or _NUMBERED.search(text))
+    return bool(_PERSON.search(text) or _IDENTIFIER.search(text) or _NUMBERED.search(text))
 
 
 def may_be_identifier(header: str) -> bool:

@@ -105,7 +105,9 @@ class Variable:
 
 def _variable(key: str, entry: dict[str, Any], scales: dict[str, Any]) -> Variable:
     units = scales[entry["units"]] if "units" in entry else {}
-    fields = {name: tuple(item) if isinstance(item, list) else item for name, item in entry.items()}
+    fields: dict[str, Any] = {
+        name: tuple(item) if isinstance(item, list) else item for name, item in entry.items()
+    }
     fields["units"] = tuple(Unit(symbol, *factors) for symbol, factors in units.items())
     fields["aliases"] = _listed(entry.get("aliases", ""))
     fields["levels"] = {level: _listed(text) for level, text in entry.get("levels", {}).items()}

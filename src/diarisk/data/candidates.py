@@ -11,12 +11,12 @@ from diarisk.clinical.naming import header_unit
 from diarisk.clinical.spelling import compact
 from diarisk.clinical.variables import CATALOGUE
 from diarisk.data.column import Column
-from diarisk.data.column_types import Typed, Unusable, with_range
 from diarisk.data.encoding import compute, impossible_values
 from diarisk.data.findings import Finding, counted, listing
 from diarisk.data.headers import find_header, headers_called
 from diarisk.data.sheet import Sheet
 from diarisk.data.spec import CohortSpec
+from diarisk.data.typed import Typed, Unusable, with_range
 from diarisk.errors import InputError
 
 _PARTS = frozenset(key for derivation in DERIVATIONS for key in derivation.parts)

@@ -8,13 +8,14 @@ import pandas as pd
 from diarisk.arrays import Floats, Ints
 from diarisk.data import audit
 from diarisk.data.candidates import Choice, type_candidates
-from diarisk.data.column_types import Typed
 from diarisk.data.findings import Finding
+from diarisk.data.origin import reading_notes
 from diarisk.data.participants import FlowStep, Participants, select_participants
 from diarisk.data.pseudonyms import pseudonyms
 from diarisk.data.schema import Schema
 from diarisk.data.sheet import Sheet
 from diarisk.data.spec import CohortSpec
+from diarisk.data.typed import Typed
 from diarisk.errors import InputError
 
 __all__ = ["Cohort", "FlowStep", "build_cohort"]
@@ -56,24 +57,27 @@ def build_cohort(table: pd.DataFrame, spec: CohortSpec) -> Cohort:
     headers = [header for header in sheet.headers if header not in reserved.values()]
 
     identifiers = audit.find_identifiers(sheet, headers)
-    declared = [reserved[role] for role in ("id", "group") if role in reserved]
-    people, on_people = audit.group_people(sheet, declared, identifiers)
+    people, on_people = audit.group_people(sheet, reserved.get("id"), identifiers)
     headers = [header for header in headers if header not in identifiers or header in choice.keep]
     candidates = type_candidates(sheet, headers, choice, people if on_people else None, spec.derive)
     named = [header for header in identifiers if choice.allows(header)]
     predictors, on_columns = audit.screen_columns(candidates, named, outcome, sheet, choice.keep)
     _require_predictors(predictors, on_columns)
-    groups, on_copies = audit.group_copies(candidates, identifiers, people)
+    people, on_copies = audit.group_copies(candidates, identifiers, people)
+    group = reserved.get("group")
+    groups, on_groups = audit.group_by(sheet, group, people) if group else (people, [])
 
     schema = Schema(tuple(typed.column for typed in predictors))
     findings = (
+        *(Finding("reading", (), note, "note") for note in reading_notes(table)),
         *outcome.findings,
         *on_columns,
         *on_people,
         *on_copies,
+        *on_groups,
         *(finding for typed in predictors for finding in typed.findings),
         *audit.placeholders(predictors),
-        *audit.sample_size(schema, outcome.y, groups),
+        *audit.sample_size(schema, outcome.y, people),
         *audit.enrichment(outcome, participants.weight, spec.prevalence),
     )
     return Cohort(

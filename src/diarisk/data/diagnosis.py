@@ -7,10 +7,10 @@ import numpy as np
 from diarisk.arrays import Bools, Floats
 from diarisk.clinical import criteria
 from diarisk.data import cells
-from diarisk.data.column_types import Typed
 from diarisk.data.findings import Finding, listing
 from diarisk.data.outcome import Outcome
 from diarisk.data.sheet import Sheet
+from diarisk.data.typed import Typed
 from diarisk.errors import InputError
 
 # Each outcome's criteria, its classes, and the class of each of the three stages.
@@ -33,7 +33,8 @@ def derived_outcome(sheet: Sheet, name: str) -> Outcome:
         raise InputError(
             f"{name} needs fasting glucose, HbA1c or 2-hour glucose, and no column is known to be "
             "one. Glucose of unknown fasting state cannot diagnose. Rename the column, or put "
-            'variable = "fasting_glucose" (or "hba1c", "glucose_2h") under [columns.NAME] in a plan.'
+            'variable = "fasting_glucose" (or "hba1c", "glucose_2h") under [columns.NAME] in a '
+            "plan."
         )
     for header, yes in _answers(
         sheet, {"known_diabetes", "diabetes_medication", "insulin_treatment"}

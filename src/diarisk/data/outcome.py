@@ -10,10 +10,10 @@ from diarisk.arrays import Bools, Ints
 from diarisk.clinical import roles
 from diarisk.clinical.spelling import compact
 from diarisk.data import cells
-from diarisk.data.column_types import NOT_KNOWN
 from diarisk.data.findings import Finding, listing
 from diarisk.data.sheet import Sheet
 from diarisk.data.spec import Bands, CohortSpec
+from diarisk.data.typed_categories import NOT_KNOWN
 from diarisk.errors import InputError
 
 _STAGE_WORDS = (
@@ -80,7 +80,7 @@ def classify(
     spec: CohortSpec,
     rising: bool = False,
 ) -> Outcome:
-    """Order the labels in `spellings` into classes. `rising` trusts their order as a last resort."""
+    """Order the labels in `spellings` into classes. With `rising`, their order may decide."""
     texts = list(spellings)
     findings: tuple[Finding, ...] = ()
     if spec.event is not None:
@@ -120,7 +120,9 @@ def _stage(text: str, texts: Sequence[str]) -> int | None:
     """0, 1 or 2 where a label says how severe it is, in the company of `texts`."""
     codes = {other for other in texts if other.lstrip("-").isdecimal()}
     if text in codes and not codes <= {"0", "1"}:
-        known = {("0", "1", "2"): (0, 1, 2), ("-1", "1"): (0, 2)}.get(tuple(sorted(codes)))
+        known = {("0", "1", "2"): (0, 1, 2), ("0", "2"): (0, 2), ("-1", "1"): (0, 2)}.get(
+            tuple(sorted(codes))
+        )
         return known[sorted(codes).index(text)] if known else None
     answer = cells.yes_no(text)
     return _STAGE_OF.get(compact(text)) if answer is None else 2 * answer

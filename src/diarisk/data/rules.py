@@ -9,9 +9,9 @@ from diarisk.arrays import Bools
 from diarisk.clinical.variables import YES_NO
 from diarisk.data import cells
 from diarisk.data.column import standard_level
-from diarisk.data.column_types import Typed
 from diarisk.data.findings import listing
 from diarisk.data.sheet import Sheet
+from diarisk.data.typed import Typed
 from diarisk.errors import InputError
 
 _ORDER = {

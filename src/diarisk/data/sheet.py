@@ -10,10 +10,11 @@ import pandas as pd
 from diarisk.arrays import Bools, Ints
 from diarisk.clinical.variables import Variable
 from diarisk.data import cells
-from diarisk.data.column_types import Typed, Unusable, type_column
+from diarisk.data.column_types import type_column
 from diarisk.data.headers import find_header
 from diarisk.data.recognition import suspects
 from diarisk.data.spec import CohortSpec, ColumnSpec
+from diarisk.data.typed import Typed, Unusable
 from diarisk.errors import InputError
 
 MAX_COLUMNS = 2_000
@@ -75,6 +76,14 @@ class Sheet:
         if not meanings:
             return found
         return cells.labels(pd.Series(found.map(lambda text: meanings.get(text, text), None)))
+
+    def codes(self, header: str) -> Ints:
+        """The same number for rows with the same label; -1 where there is none."""
+        series = self.table[header]
+        # Numbers need no spelling out, which is slow for a million identifiers.
+        if series.dtype.kind in "iuf" and header not in self.specs:
+            return pd.factorize(series)[0]
+        return self.labels(header).codes.astype(np.int64)
 
     def typed(self, header: str, people: Ints | None = None) -> Typed | Unusable:
         return type_column(self.table[header], self.spec(header), self.units.get(header), people)

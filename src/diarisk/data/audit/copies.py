@@ -15,8 +15,8 @@ import pandas as pd
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.clinical.spelling import compact
 from diarisk.data.audit.linking import link
-from diarisk.data.column_types import Typed, Unusable
 from diarisk.data.findings import Finding
+from diarisk.data.typed import Typed, Unusable
 
 _EXCESS = 0.3  # agreement beyond chance, as in Cohen's kappa
 _STANDARD_ERRORS = 4
@@ -132,9 +132,9 @@ def _describe(n: int, repeats: int, exact: int, altered: int) -> Iterator[Findin
     if exact or altered:
         nearly = f" ({altered:,} of them with a value changed)" if altered else ""
         message = (
-            f"Copies of other rows make up {exact + altered:,} of the {n:,} rows{nearly}. They stay "
-            "with their originals in every fold and resample; otherwise a model would be tested on "
-            "rows that it has seen."
+            f"Copies of other rows make up {exact + altered:,} of the {n:,} rows{nearly}. They "
+            "stay with their originals in every fold and resample; otherwise a model would be "
+            "tested on rows that it has seen."
         )
         yield Finding(
             "copied_rows", (), message, "warning" if exact + altered > n / 10 else "action"

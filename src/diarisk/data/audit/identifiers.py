@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 
 from diarisk.clinical import roles
-from diarisk.data import cells
+from diarisk.data.column_types import FEWEST_IDENTIFIERS
 from diarisk.data.sheet import Sheet
-
-_FEWEST_VALUES = 20  # fewer are the codes of a category, such as `smoking_id`
 
 
 def find_identifiers(sheet: Sheet, headers: Iterable[str]) -> list[str]:
@@ -20,9 +18,9 @@ def find_identifiers(sheet: Sheet, headers: Iterable[str]) -> list[str]:
 
 def _is_identifier(header: str, series: pd.Series) -> bool:
     if roles.is_identifier(header):
-        found = cells.labels(series)
-        return len(found.categories) > min(_FEWEST_VALUES, len(series) / 4)
-    if len(series) < _FEWEST_VALUES or series.nunique() <= 0.8 * len(series):
+        fewest = 2 if roles.is_person(header) else min(FEWEST_IDENTIFIERS, len(series) / 4)
+        return series.nunique() > fewest
+    if len(series) < FEWEST_IDENTIFIERS or series.nunique() <= 0.8 * len(series):
         return False
     numbers = pd.to_numeric(series, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     numbers = numbers[np.isfinite(numbers)]

@@ -14,12 +14,14 @@ _SHARE_OF_CASES = 0.1
 _ONLY_CASES = 0.98
 _NEARLY_ONLY_CASES = 0.9
 _HONEST_RATIO = 10  # the likelihood ratio of a classic symptom
+_LEAKING_RATIO = 50
 _HONEST_PURITY = 0.9
 
 
 def only_in_cases(column: Column, tally: Tally) -> Objection | None:
     all_cases, all_others = int(tally.cases.sum()), int(tally.others.sum())
     honest_slips = 1 / (1 + _HONEST_RATIO * all_cases / all_others)
+    most_slips = min(1 - _ONLY_CASES, 1 / (1 + _LEAKING_RATIO * all_cases / all_others))
     doubt = None
     for what, cases, others, conclusive in _marks(column, tally):
         rows = cases + others
@@ -27,7 +29,7 @@ def only_in_cases(column: Column, tally: Tally) -> Objection | None:
             continue
         reason = f"{cases:,} of the {rows:,} people for whom it is {what} are cases"
         slips = min(honest_slips, 1 - _HONEST_PURITY)
-        if conclusive and cases >= _ONLY_CASES * rows and at_most(others, rows, slips) < 0.002:
+        if conclusive and others <= most_slips * rows and at_most(others, rows, slips) < 0.002:
             return Objection("only_in_cases", f"{reason}, so it follows from the outcome")
         if cases >= _NEARLY_ONLY_CASES * rows and at_most(others, rows, honest_slips) < 0.05:
             doubt = doubt or Objection("possible_leak", reason, decisive=False)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from diarisk.data.column import figure
-from diarisk.data.column_types import NOT_KNOWN, Typed
 from diarisk.data.findings import Finding, counted
+from diarisk.data.typed import Typed
+from diarisk.data.typed_categories import NOT_KNOWN
 
 _SENTINEL = re.compile(r"-(1|7+|8+|9+)|77+|88+|99+|9+[78]|99+\.9+")
 _SPIKE = 10  # times as common as any other value

@@ -6,8 +6,9 @@ from diarisk.clinical import roles
 from diarisk.data.findings import Finding
 from diarisk.data.schema import Schema
 
-# Validated models reach about 0.75 to 0.86 without a measure of glycaemia, and about 0.85 to 0.93
-# with one (Noble et al. 2011, BMJ 343:d7163; Dinh et al. 2019, BMC Med Inform Decis Mak 19:211).
+# Well above what holds up in validation. With 123 survey variables and no laboratory values, Dinh
+# et al. 2019 (BMC Med Inform Decis Mak 19:211) reach 0.86; the Framingham Offspring model, which
+# has fasting glucose, reaches 0.85 (Wilson et al. 2007, Arch Intern Med 167:1068).
 _CEILING = 0.90
 _CEILING_WITH_GLYCAEMIA = 0.95
 
@@ -28,8 +29,8 @@ def implausible_auroc(cohort: _HasSchema, auroc: float) -> Finding | None:
         return None
     message = (
         f"An AUROC of {auroc:.2f} is implausibly high: validated diabetes models "
-        f"{'with' if glycaemic else 'without'} a glucose or HbA1c result rarely pass {ceiling:.2f}. "
-        "Look for a predictor recorded after diagnosis, or for cases and non-cases recruited in "
-        "different ways, and validate on another cohort before relying on it."
+        f"{'with' if glycaemic else 'without'} a glucose or HbA1c result rarely pass "
+        f"{ceiling:.2f}. Look for a predictor recorded after diagnosis, or for cases and non-cases "
+        "recruited in different ways, and validate on another cohort before relying on it."
     )
     return Finding("implausible_auroc", (), message, "warning")

@@ -13,8 +13,8 @@ from diarisk.data.schema import Schema
 
 _SHRINKAGE = 0.9
 _PRECISION = 0.05
-# With nothing else known, Riley et al. 2020 (BMJ 368:m441) take a Nagelkerke R² of 0.15, or 0.5
-# where predictors measure the disease process directly. The cohort's own fit would flatter it.
+# The conventional assumption where nothing else is known (Riley et al. 2020, BMJ 368:m441). The
+# cohort's own fit would flatter a sample that is too small.
 _ASSUMED_NAGELKERKE = 0.15
 _Z = NormalDist().inv_cdf
 

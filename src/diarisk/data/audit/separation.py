@@ -16,7 +16,7 @@ _ROWS_PER_BAND = 10
 
 
 def separates(column: Column, tally: Tally) -> Objection | None:
-    """Decisive only if an honest, strong predictor would rarely do as well in a sample this size."""
+    """Decisive only if an honest, strong predictor would rarely do as well in such a sample."""
     cases, others = int(tally.cases.sum()), int(tally.others.sum())
     rules = [_by_category(tally.cases, tally.others)] if column.levels else _numeric_rules(tally)
     missed, false = min(rules, key=lambda errors: errors[0] / cases + errors[1] / others)
@@ -36,7 +36,7 @@ def separates(column: Column, tally: Tally) -> Objection | None:
 
 
 def _numeric_rules(tally: Tally) -> list[tuple[int, int]]:
-    """Missed cases and false alarms of the best cut-off in each direction, and of the best bands."""
+    """Missed cases and false alarms of the best bands, and of the best cut-off either way."""
     total_cases, total_others = tally.cases.sum(), tally.others.sum()
     rules = [_by_category(*_bands(tally))]
     for cases, others in (tally.from_above(), tally.from_below()):
