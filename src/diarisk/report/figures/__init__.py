@@ -1,0 +1,1 @@
+"""Drawings. Each function takes results and returns a Matplotlib figure."""

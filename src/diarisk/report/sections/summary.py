@@ -1,0 +1,59 @@
+"""The verdict, with which the report opens."""
+
+from diarisk.data.findings import counted, listing
+from diarisk.evaluate import Estimate
+from diarisk.report import wording
+from diarisk.report.document import Block, Cell, KeyFigures, Notice, Paragraph, Section
+from diarisk.report.verdict import verdict_of
+from diarisk.studies.results import Evaluation
+
+
+def section(evaluation: Evaluation) -> Section:
+    verdict, card = verdict_of(evaluation), evaluation.model.card
+    judgements = (verdict.discrimination, verdict.calibration, verdict.rivals, verdict.calls)
+    blocks: list[Block] = [
+        Paragraph(_scope(evaluation)),
+        _key_figures(evaluation),
+        *(Paragraph(j.evidence, lead=j.headline) for j in judgements if j),
+    ]
+    if verdict.worries:
+        blocks.append(Notice("What to worry about", verdict.worries))
+    if verdict.left_out:
+        names = listing(verdict.left_out, limit=20)
+        blocks.append(Paragraph(f"{names}. The next section says why.", "Left out by the audit:"))
+    whose = (
+        f"{card.calibration_statement} Where it is more or less common, they will be too low or "
+        "too high. The model supports decisions and does not diagnose."
+    )
+    return Section("verdict", "Verdict", [*blocks, Paragraph(whose, "Whose risk is this?")])
+
+
+def _scope(evaluation: Evaluation) -> str:
+    cohort = evaluation.cohort
+    labels = wording.class_labels(cohort)
+    target = f"the risk of the outcome ({labels[-1]})"
+    if len(labels) > 2:
+        target = f"the chance of each class ({listing(labels)}, the last being the outcome)"
+    return (
+        f"The final model, {evaluation.labels[evaluation.final]}, estimates {target} from "
+        f"{counted(len(cohort.schema.columns), 'predictor')}. Its performance was measured on "
+        "people whom it had not seen in training."
+    )
+
+
+def _key_figures(evaluation: Evaluation) -> KeyFigures:
+    metrics = evaluation.performance[evaluation.final].metrics
+    binary = len(evaluation.cohort.classes) == 2
+    calls = ("sensitivity", "specificity") if binary else ("accuracy", "balanced_accuracy")
+    cells = {wording.METRICS[m]: _figure(metrics[m]) for m in ("auroc", "calibration_slope")}
+    return KeyFigures(cells | {wording.METRICS[m]: _figure(metrics[m], "%") for m in calls})
+
+
+def _figure(estimate: Estimate, unit: str = "") -> Cell:
+    limits = wording.interval(estimate, 2)
+    if not unit:
+        return Cell(wording.number(estimate.value, 2), limits and f"95% CI {limits}")
+    value, low, high = (
+        wording.percent(v, 0) for v in (estimate.value, estimate.low, estimate.high)
+    )
+    return Cell(value, limits and f"95% CI {low} to {high}")
