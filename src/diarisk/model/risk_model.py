@@ -15,10 +15,18 @@ from diarisk.data.reading import as_frame
 from diarisk.data.schema import Encoded, Schema
 from diarisk.errors import InputError
 from diarisk.explain.background import Background
+from diarisk.explain.changes import apply_changes
+from diarisk.explain.explanation import Explanation, Outputs
+from diarisk.explain.interval import risk_interval
+from diarisk.explain.local_rules import LocalRules
+from diarisk.explain.shapley import Shapley
+from diarisk.explain.surrogate import LimeFit, lime
+from diarisk.explain.what_if import WhatIf, what_if
 from diarisk.model import archive, self_check
+from diarisk.model.blocks import Progress, map_blocks
 from diarisk.model.card import ModelCard
 from diarisk.model.eligibility import Eligibility
-from diarisk.predictors.compose import in_blocks
+from diarisk.predictors.compose import bagged_members, in_blocks
 from diarisk.predictors.links import probabilities
 from diarisk.predictors.step import Step
 
@@ -31,6 +39,14 @@ HOLDS_ROWS = (
     "file would be patient data. To save it all the same, pass --save-rows (`save_rows` in a plan "
     "or in Python)."
 )
+NO_BACKGROUND = (
+    "This model cannot explain its risks, since it holds no summary of a population with which to "
+    "compare a patient. Fit it again, on at least ten people."
+)
+NOT_BAGGED = (
+    "This model gives no intervals, since they come from bagged members and it has none. "
+    "Fit it again with `bagging = true`, the default."
+)
 
 
 class Intake(NamedTuple):
@@ -39,6 +55,9 @@ class Intake(NamedTuple):
     X: Floats
     flags: list[str]
     applies: Bools
+
+    def row(self, position: int) -> "Intake":
+        return Intake(self.X[[position]], [self.flags[position]], self.applies[[position]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,22 +76,103 @@ class RiskModel:
     findings: tuple[Finding, ...] = ()
     """From the audit and the fit. They may quote cells, so they are not saved."""
 
-    def predict(self, table: Any, units: Units = None) -> pd.DataFrame:
+    def predict(self, table: Any, units: Units = None, *, interval: bool = False) -> pd.DataFrame:
         """The table with `risk` (or one `risk_<class>` each) and `flags` added.
 
         Columns are matched by name, in any order and case. `units` states a column's unit where
         its header does not. Where the model does not apply, the risk is NaN and `flags` says why.
+        `interval` adds each risk's 95 % limits, as in `risk_low` and `risk_high`.
         """
         frame = as_frame(table)
-        return with_columns(frame, self.risk_columns(self.intake(frame, units)))
+        return with_columns(frame, self.risk_columns(self.intake(frame, units), interval))
 
-    def predict_one(self, patient: Mapping[str, object], units: Units = None) -> dict[str, Any]:
+    def predict_one(
+        self, patient: Mapping[str, object], units: Units = None, *, interval: bool = False
+    ) -> dict[str, Any]:
         """The columns that `predict` adds, for one patient, without the cost of a table."""
-        added = self.risk_columns(self.intake(patient, units))
+        added = self.risk_columns(self.intake(patient, units), interval)
         return {name: v[0] if name == "flags" else float(v[0]) for name, v in added.items()}
 
-    def intake(self, patients: Patients, units: Units = None) -> Intake:
+    def explain(
+        self,
+        table: Any,
+        units: Units = None,
+        *,
+        interval: bool = False,
+        progress: Progress | None = None,
+    ) -> pd.DataFrame:
+        """As `predict`, with `base_risk` and one `shap_<predictor>` each, which sum to the risk."""
+        frame = as_frame(table)
+        intake = self.intake(frame, units)
+        scored = with_columns(frame, self.risk_columns(intake, interval))
+        return with_columns(scored, self.explanation(intake, progress=progress).columns())
+
+    def explanation(
+        self, patients: Any, units: Units = None, *, progress: Progress | None = None
+    ) -> Explanation:
+        """The Shapley values of a table or of one patient, with their errors, units and words."""
+        X, flags, applies = self.intake(patients, units)
+        parts = map_blocks(self._shapley, X[applies], "Explaining", progress)
+        values, errors = np.full((2, *X.shape, len(self.card.outputs)), np.nan)
+        risk = np.full((len(X), len(self.card.outputs)), np.nan)
+        if parts:
+            values[applies] = np.concatenate([part.values for part in parts])
+            errors[applies] = np.concatenate([part.errors for part in parts])
+            risk[applies] = np.concatenate([part.risk for part in parts])
+        base = parts[0].base if parts else np.full(len(self.card.outputs), np.nan)
+        return Explanation(self.schema, self.outputs, X, values, errors, base, risk, tuple(flags))
+
+    def lime(
+        self, patients: Any, units: Units = None, *, seed: int = 0, progress: Progress | None = None
+    ) -> LocalRules:
+        """For each patient, a linear model of the risk nearby, with a rule for each variable."""
+        X, _, applies = self.intake(patients, units)
+        setting = self._population, self.schema.levels, self.output_weights, seed
+
+        def fit(block: Floats) -> list[LimeFit]:
+            return [lime(self.predictor, x, *setting) for x in block]
+
+        fits = (one for block in map_blocks(fit, X[applies], "LIME", progress) for one in block)
+        return LocalRules(self.schema, self.outputs, [next(fits) if ok else None for ok in applies])
+
+    def what_if(
+        self,
+        patient: Any,
+        units: Units = None,
+        *,
+        threshold: float | None = None,
+        output: str | None = None,
+    ) -> WhatIf:
+        """The smallest plausible changes with which one patient's risk is under `threshold`.
+
+        That is the card's unless given or, for a risk that has none, the population's mean risk.
+        """
+        k, x = self.outputs.index(output), self._one(patient, units)
+        name = self.outputs.names[k]
+        if threshold is None:
+            threshold = self.card.threshold if name == self.outputs.main else None
+        elif not 0 < threshold < 1:
+            raise InputError(
+                f"A threshold is a risk between 0 and 1, such as 0.2, not {threshold}."
+            )
+        if threshold is None:
+            threshold = float(self._population.weights @ self.risks(self._population.rows)[:, k])
+        return what_if(lambda X: self.risks(X)[:, k], self.schema, x, threshold, name)
+
+    def after(self, patient: Any, changes: Mapping[str, object], units: Units = None) -> Intake:
+        """One patient with `changes` made, and linked variables moved to match.
+
+        Values are in the model's units. Pass the result to `risk_columns` or `explanation`.
+        """
+        intake = self.intake(patient, units)
+        return intake._replace(X=apply_changes(self.schema, self._one(intake), changes)[None])
+
+    def intake(self, patients: Any, units: Units = None) -> Intake:
         """Read a table or one patient, and decide to whom the model applies."""
+        if isinstance(patients, Intake):
+            return patients
+        if not isinstance(patients, pd.DataFrame | Mapping):
+            patients = as_frame(patients)
         encoded = _encode(self.schema, patients, units)
         reasons = np.where(np.isnan(encoded.X).all(axis=1), NOTHING_KNOWN, "").astype(object)
         if self.eligibility is not None:
@@ -83,9 +183,16 @@ class RiskModel:
             flags[row] = "; ".join(filter(None, [f"no risk given: {reasons[row]}", flags[row]]))
         return Intake(encoded.X, flags, applies)
 
-    def risk_columns(self, intake: Intake) -> dict[str, Any]:
+    def risk_columns(self, intake: Intake, interval: bool = False) -> dict[str, Any]:
         risks = np.where(intake.applies[:, None], self.risks(intake.X), np.nan)
-        return dict(zip(self.card.outputs, risks.T, strict=True)) | {"flags": intake.flags}
+        columns: dict[str, Any] = dict(zip(self.card.outputs, risks.T, strict=True))
+        if interval:
+            if not self.has_intervals:
+                raise InputError(NOT_BAGGED)
+            low, high = risk_interval(self._members, self.output_weights, intake.X, risks)
+            for k, name in enumerate(self.card.outputs):
+                columns |= {f"{name}_low": low[:, k], f"{name}_high": high[:, k]}
+        return columns | {"flags": intake.flags}
 
     def risks(self, X: Floats) -> Floats:
         """For encoded rows, one column for each of the card's outputs."""
@@ -96,6 +203,37 @@ class RiskModel:
         """Takes class probabilities to the risks that are shown: shape (classes, outputs)."""
         classes = np.arange(len(self.card.classes))
         return np.column_stack([np.isin(classes, v) for v in self.card.outputs.values()]) * 1.0
+
+    @cached_property
+    def outputs(self) -> Outputs:
+        names, event = tuple(self.card.outputs), (len(self.card.classes) - 1,)
+        return Outputs(names, next((n for n in names if self.card.outputs[n] == event), names[0]))
+
+    @property
+    def has_intervals(self) -> bool:
+        return len(self._members) > 1
+
+    @cached_property
+    def _members(self) -> tuple[Step, ...]:
+        return bagged_members(self.predictor)
+
+    @cached_property
+    def _shapley(self) -> Shapley:
+        return Shapley(self.predictor, self._population, self.output_weights)
+
+    @property
+    def _population(self) -> Background:
+        if self.background is None:
+            raise InputError(NO_BACKGROUND)
+        return self.background
+
+    def _one(self, patient: Any, units: Units = None) -> Floats:
+        X, flags, applies = self.intake(patient, units)
+        if len(X) != 1:
+            raise InputError(f"This is for one patient at a time, and the table has {len(X):,}.")
+        if not applies[0]:
+            raise InputError(f"The model does not apply to this patient ({flags[0]}).")
+        return X[0]
 
     def save(self, path: str | Path, save_rows: bool = False) -> None:
         """Write the model file. One that would hold patients' rows needs `save_rows`."""
