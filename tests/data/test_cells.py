@@ -172,6 +172,13 @@ def test_a_float_survives_being_written_either_way(value):
     assert number(repr(value).replace(".", ","), ",").value == value
 
 
+def test_dates_that_lost_their_format_are_known_by_their_header():
+    for name in ["Visit date", "visitDate", "DOB", "Geburtsdatum"]:
+        assert looks_like_dates(pd.Series([45306, 20240131], name=name))
+    assert not looks_like_dates(pd.Series([45306], name="candidate income"))
+    assert not looks_like_dates(pd.Series([3], name="births to date"))
+
+
 def test_dates():
     for cell in ["2024-01-31", "31/01/2024 10:30", "31.01.24", "31-Jan-24", datetime.date.min]:
         assert looks_like_dates(pd.Series([cell, "NA"]))

@@ -70,6 +70,7 @@ _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)"
     rf"|\d\d?[-/ ]?{_MONTH}[-/ ,]*\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}})([t ,]+\d\d?:\d\d.*)?"
 )
+_DATE_HEADER = re.compile(r"(?i:(?<![a-z])(date|dob|fecha)|datum)(?![a-z])|Date(?![a-z])")
 _DATE_TYPES = (datetime.date, np.datetime64, pd.Period)
 _NUMBER_TYPES = (int, float, np.integer, np.floating, np.bool_, Decimal)
 
@@ -187,7 +188,12 @@ def parse_numbers(series: pd.Series, decimal: str | None = None) -> Numbers:
     values = _floats(series) if _is_numeric(series) else _plain_numbers(series, stated)
     if values is not None:
         infinite = np.isinf(values)
-        return Numbers(np.where(infinite, np.nan, values), infinite, np.zeros_like(infinite), ".")
+        return Numbers(
+            np.where(infinite, np.nan, values),
+            infinite,
+            np.zeros_like(infinite),
+            "," if stated == "," else ".",
+        )
     codes, cells = _distinct(series)
     shown = decimal_marks(cells)
     mark = shown.most_common(1)[0][0] if shown else stated
@@ -213,9 +219,11 @@ def parse_numbers(series: pd.Series, decimal: str | None = None) -> Numbers:
 
 def looks_like_dates(series: pd.Series) -> bool:
     """Whether nearly all of the cells that are filled in hold dates."""
+    filled = series.dropna()
+    if _DATE_HEADER.search(str(series.name)) and _are_day_numbers(filled):
+        return True
     if _is_numeric(series):
         return False
-    filled = series.dropna()
     sample = filled.iloc[:: max(1, len(filled) // 500)].tolist()
     dated = [
         isinstance(cell, _DATE_TYPES) or bool(_DATE.fullmatch(_tidy(cell)))
@@ -232,6 +240,13 @@ def decimal_marks(cells: Iterable[object]) -> Counter[str]:
     return Counter(next(iter(found)) for found in readings if len(found) == 1)
 
 
+def _are_day_numbers(series: pd.Series) -> bool:
+    """Dates that lost their format: a spreadsheet's count of days (1919 to 2064), or 20240131."""
+    values = pd.to_numeric(series.head(500), errors="coerce").dropna()
+    dated = values.between(7000, 60_000) | values.between(19_000_101, 21_001_231)
+    return bool(len(values)) and bool(dated.mean() >= 0.8)
+
+
 def _plain_numbers(series: pd.Series, decimal: str | None) -> Floats | None:
     """The quick way, for text that holds only blanks and numbers such as `-1.5`; else None."""
     if not isinstance(series.dtype, pd.StringDtype):
@@ -241,6 +256,8 @@ def _plain_numbers(series: pd.Series, decimal: str | None) -> Floats | None:
     cells = pc.if_else(pc.is_in(cells, pa.array(_COMMON_MISSING)), None, cells)
     if decimal not in (None, ".") and pc.any(pc.match_substring(cells, ".")).as_py():
         return None
+    if decimal == ",":
+        cells = pc.replace_substring(cells, ",", ".")
     try:
         values = pc.cast(cells, pa.float64())
     except pa.ArrowInvalid:
