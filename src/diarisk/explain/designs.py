@@ -7,13 +7,16 @@ covers are listed whole, and the others are sampled without replacement.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 from math import comb
 
 import numpy as np
 
-from diarisk.arrays import Bools, Floats
+from diarisk.arrays import Bools, Floats, Ints
+
+WORD_PLAYERS = 63
+"""How many players fit in a signed word."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +30,31 @@ class Design:
     noise: Floats | None
     """Shape (players, pairs): takes squared residuals to variances. None if nothing is sampled."""
 
+    @property
+    def players(self) -> int:
+        return self.coalitions.shape[1]
+
+    @property
+    def complete(self) -> bool:
+        return self.noise is None
+
+    @cached_property
+    def bits(self) -> Ints:
+        return self.coalitions @ (1 << np.arange(self.players))
+
     def solve(self, worth: Floats) -> tuple[Floats, Floats]:
-        """Values and their variances, each (players, outputs), from (coalitions, outputs)."""
-        gaps = worth[: len(self.signs)] - worth[len(self.signs) :]
+        """Values and variances (games, players, outputs), from (games, coalitions, outputs)."""
+        gaps = worth[:, : len(self.signs)] - worth[:, len(self.signs) :]
         values = self.solution @ gaps
         if self.noise is None:
             return values, np.zeros_like(values)
         return values, self.noise @ (gaps - self.signs @ values) ** 2
 
 
-def design(players: int, budget: int, seed: int) -> Design:
+def design(players: int, budget: int) -> Design:
     """About `budget` coalitions, and at least enough to estimate the errors."""
     pairs = max(budget // 2, 3 * players)
-    return _design(players, pairs, seed) if pairs < 2 ** (players - 1) else _complete(players)
+    return _sampled(players, pairs) if pairs < 2 ** (players - 1) else _complete(players)
 
 
 @lru_cache(maxsize=32)
@@ -52,9 +67,9 @@ def _complete(players: int) -> Design:
     return Design(np.vstack([half, ~half]), solution.copy(), 2.0 * half - 1, None)
 
 
-@lru_cache(maxsize=512)
-def _design(players: int, pairs: int, seed: int) -> Design:
-    rng = np.random.default_rng([players, seed])
+@lru_cache(maxsize=64)
+def _sampled(players: int, pairs: int) -> Design:
+    rng = np.random.default_rng(players)
     sizes = np.arange(1, players // 2 + 1)
     halved = np.where(2 * sizes == players, 2, 1)
     available = np.array([float(comb(players, int(s))) for s in sizes]) / halved
