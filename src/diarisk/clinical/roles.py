@@ -40,7 +40,8 @@ _DEATH = re.compile(r"^(death|dead|died|deceased|mortality|vital status|mortstat
 
 _THING = r"(patient|pat|pt|subject|participant|person|respondent|record|case|chart|file|serial|row)"
 _PERSON = re.compile(
-    rf"^(id|name|mrn|({_THING}|subj|usubj|study|rand|sample) ?id|{_THING} ?(no|nr|number|name))$"
+    rf"^(id|name|mrn|({_THING}|subj|usubj|study|rand|sample) ?id|{_THING} ?(no|nr|number|name)"
+    r"|patient|person|subject|participant)$"
 )
 _IDENTIFIER = re.compile(
     r"\b(id|identifier|mrn|ssn|uuid|guid|seqn|eid|pid|uid|surname|(first|last|full) ?name)\b"
@@ -56,12 +57,13 @@ _MAYBE_NUMBERED = re.compile(r"^(no|nr) (?!of\b)| (no|nr|nbr)$|(?<!ac)(?<!lip)(?
 
 def is_glycaemic(header: str) -> bool:
     """A measure of blood glucose, or an index that contains one."""
-    return bool(_GLYCAEMIA.search(_text(header)))
+    # Also without splitting at capitals, which would break up TyG and eAG.
+    return any(_GLYCAEMIA.search(_text(form)) for form in (header, header.lower()))
 
 
 def is_index(header: str) -> bool:
     """An index of insulin resistance, all of which contain fasting glucose."""
-    return bool(_INDEX.search(_text(header)))
+    return bool(_INDEX.search(_text(header.lower())))
 
 
 def is_date(header: str) -> bool:

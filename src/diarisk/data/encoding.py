@@ -15,7 +15,7 @@ from diarisk.data import cells
 from diarisk.data.column import Column, figure
 from diarisk.errors import InputError
 
-_BATCH = 10  # with fewer values than this, their median is no evidence of a unit
+_BATCH = 10  # with fewer different values than this, their median is no evidence of a unit
 _LONGEST_QUOTE = 30
 
 
@@ -117,7 +117,7 @@ class Source:
         if 2 * np.count_nonzero(foreign) > len(given):
             rivals = magnitudes.likely_units(variable, raw[foreign])
             shown = next((unit for unit in rivals if unit != assumed), "another unit")
-        elif self.unit is None and len(given) >= _BATCH and self.column.median:
+        elif self.unit is None and self.column.median and _is_batch(given):
             median = float(np.median(given))
             shown = magnitudes.unit_by_median(variable, median, self.column.median, assumed)
         if shown != assumed:
@@ -128,6 +128,10 @@ class Source:
                 f'State the unit: --unit "{self.header}={example}". '
                 f"{variable.label} can be in {' or '.join(variable.symbols)}."
             )
+
+
+def _is_batch(values: Floats) -> bool:
+    return len(values) >= _BATCH and len(pd.unique(values)) >= _BATCH
 
 
 def screen(column: Column, values: Floats, name: str, flags: Flags) -> Floats:

@@ -9,6 +9,8 @@ from diarisk.clinical import roles
 from diarisk.data.column_types import FEWEST_IDENTIFIERS
 from diarisk.data.sheet import Sheet
 
+_FEWEST_PEOPLE = 5  # "Patient" may also say inpatient, outpatient or day case
+
 
 def find_identifiers(sheet: Sheet, headers: Iterable[str]) -> list[str]:
     """A column whose type or variable is known is never taken for an identifier."""
@@ -18,8 +20,8 @@ def find_identifiers(sheet: Sheet, headers: Iterable[str]) -> list[str]:
 
 def _is_identifier(header: str, series: pd.Series) -> bool:
     if roles.is_identifier(header):
-        fewest = 2 if roles.is_person(header) else min(FEWEST_IDENTIFIERS, len(series) / 4)
-        return series.nunique() > fewest
+        fewest = _FEWEST_PEOPLE if roles.is_person(header) else FEWEST_IDENTIFIERS
+        return series.nunique() > min(fewest, len(series) / 4)
     if len(series) < FEWEST_IDENTIFIERS or series.nunique() <= 0.8 * len(series):
         return False
     numbers = pd.to_numeric(series, errors="coerce").to_numpy(np.float64, na_value=np.nan)
