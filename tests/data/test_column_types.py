@@ -126,3 +126,24 @@ def test_the_limit_on_categories():
 
 def test_typing_does_not_look_at_the_outcome():
     assert build(TABLE).schema == build(TABLE.assign(Outcome=TABLE.Outcome[::-1].values)).schema
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        (
+            {"Work": {"type": "binary"}},
+            "'Work' is binary, but it holds the categories desk, manual",
+        ),
+        ({"Work": {"type": "numeric"}}, "'Work' is numeric, but it holds no numbers"),
+        ({"HDL": {"variable": "smoker"}}, "'HDL' is the variable smoker, but it holds numbers"),
+    ],
+)
+def test_a_plan_that_the_values_contradict_is_refused(plan, message):
+    with pytest.raises(InputError, match=message):
+        build(TABLE, columns=plan)
+
+
+def test_lists_and_numbers_too_large_for_any_measurement():
+    cohort = build(TABLE.assign(tags=[[i] for i in range(200)], x=[9e307, *TABLE.HDL[1:]]))
+    assert (codes(cohort, "tags"), codes(cohort, "x")) == ({"free_text"}, {"impossible_values"})

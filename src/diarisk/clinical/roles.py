@@ -5,7 +5,7 @@ import re
 from diarisk.clinical.spelling import words
 
 _GLYCAEMIA = re.compile(
-    r"gluc(?!agon|ocortic|osamin)|a1c\b|\bglu\b|gl[yi]c(a?[eé]mi|ated|os|oh)|\bglyhb\b"
+    r"gluc(?!agon|ocortic|osamin)|a1c|\bglu\b|gl[yi]c(a?[eé]mi|ated|os|oh)|\bglyhb\b"
     r"|fructosamin|glukos|blutzucker|血糖|糖化"
     r"|blood sugar|\b(f[pb]g|[fr]bs|r[pb]g|ogtt|ppbs|eag|tyg|homa|quicki|2h ?pg)\d?\b"
 )
@@ -46,7 +46,7 @@ _PERSON = re.compile(
 _IDENTIFIER = re.compile(
     r"\b(id|identifier|mrn|ssn|uuid|guid|seqn|eid|pid|uid|surname|(first|last|full) ?name)\b"
     r"|^((nhs|phone|telephone|mobile)( ?(no|number))?|(e ?mail|home )? ?address|e ?mail)$"
-    r"|^(unnamed \d+)?$"
+    r"|^unnamed \d+$"
 )
 _NUMBERED = re.compile(
     rf"^({_THING}|index|key|code|s ?no|sl no|sr no|no|nr|number)$"

@@ -109,7 +109,7 @@ def _derive(derivation: Derivation, found: dict[str, Typed | Unusable], headers:
         column = replace(column, parts=columns, derived=True, required=required)
     by_name = {part.name: part.values for part in parts}
     computed = compute(column, lambda part: by_name[part.name])
-    computed[impossible_values(variable, column.unit, computed)] = np.nan
+    computed[impossible_values(column, computed)] = np.nan
     values = (
         np.where(np.isnan(recorded.values), computed, recorded.values) if recorded else computed
     )

@@ -10,6 +10,9 @@ from diarisk.clinical.derived import DERIVATIONS, Derivation
 from diarisk.clinical.variables import CATALOGUE, YES_NO, Kind, Variable
 from diarisk.data.cells import number, yes_no
 
+# Statistical packages write 8.99e307 and the like for a missing value; learners overflow on them.
+_LARGEST = 1e30
+
 
 @dataclass(frozen=True)
 class Column:
@@ -82,6 +85,11 @@ class Column:
         return self._codes.get(standard_level(text, self._vocabulary))
 
     @cached_property
+    def plausible(self) -> tuple[float, float]:
+        """The range outside which a number is an error."""
+        return self.entry.plausible_in(self.unit) if self.entry else (-_LARGEST, _LARGEST)
+
+    @cached_property
     def derivation(self) -> Derivation | None:
         recipe = (self.variable, tuple(part.variable for part in self.parts))
         return next((each for each in DERIVATIONS if (each.variable, each.parts) == recipe), None)
@@ -118,7 +126,7 @@ def figure(value: float) -> str:
     >>> figure(148.0), figure(0.627), figure(22.130988), figure(12500.4)
     ('148', '0.627', '22.13', '12,500')
     """
-    return f"{value:,.0f}" if abs(value) >= 9999.5 else f"{value:.4g}"
+    return f"{value:,.0f}" if 9999.5 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
 def _unpadded(text: str) -> str:

@@ -8,11 +8,13 @@ from diarisk.clinical import roles
 from diarisk.clinical.variables import Variable
 from diarisk.data import cells
 from diarisk.data.column import Column
+from diarisk.data.findings import listing
 from diarisk.data.recognition import suspects
 from diarisk.data.spec import ColumnSpec
 from diarisk.data.typed import Typed, Unusable
 from diarisk.data.typed_categories import FEWEST_PEOPLE, FREE_TEXT, MAX_CATEGORIES, type_categories
 from diarisk.data.typed_numbers import type_numbers
+from diarisk.errors import InputError
 
 FEWEST_IDENTIFIERS = 20
 """Fewer values than this are the codes of a category, such as `clinic_id`."""
@@ -25,6 +27,20 @@ def type_column(
     series: pd.Series, spec: ColumnSpec, unit: str | None = None, people: Ints | None = None
 ) -> Typed | Unusable:
     """Type one column. Rows with the same number in `people` are one person's."""
+    typed = _type(series, spec, unit, people)
+    if isinstance(typed, Typed):
+        _check_against_plan(typed, spec)
+    return typed
+
+
+def count_distinct(series: pd.Series) -> int:
+    """A frame or a Parquet file may hold lists, which cannot be hashed."""
+    return int((series.astype(str) if series.dtype == object else series).nunique())
+
+
+def _type(
+    series: pd.Series, spec: ColumnSpec, unit: str | None, people: Ints | None
+) -> Typed | Unusable:
     name = str(series.name)
     missing = tuple(text for code in spec.missing if (text := cells.label(code)))
     labels = tuple((cells.label(k) or k, cells.label(v) or v) for k, v in spec.labels.items())
@@ -40,9 +56,27 @@ def type_column(
     return type_categories(blank, cells.labels(series), spec, people)
 
 
+def _check_against_plan(typed: Typed, spec: ColumnSpec) -> None:
+    column = typed.column
+    if spec.type == "binary" and column.kind != "binary":
+        claim = "binary"
+    elif spec.type == "numeric" and column.low is None:
+        claim = "numeric"
+    elif spec.variable not in {None, "none", column.variable}:
+        claim = f"the variable {spec.variable}"
+    else:
+        return
+    held = f"the categories {listing(column.levels)}" if column.levels else "numbers"
+    raise InputError(
+        f"The plan says that {column.name!r} is {claim}, but it holds "
+        f"{'no numbers' if claim == 'numeric' else held}. Correct the plan, or say what its codes "
+        "mean with `labels` and `missing`."
+    )
+
+
 def _is_prose(series: pd.Series) -> bool:
     """A quick look that spares a large table the spelling out of every name and note."""
-    if series.dtype.kind in "biuf" or series.nunique() < max(_PROSE_ROWS, len(series) / 2):
+    if series.dtype.kind in "biuf" or count_distinct(series) < max(_PROSE_ROWS, len(series) / 2):
         return False
     return bool(
         cells.parse_numbers(series.iloc[:: len(series) // _PROSE_ROWS], ".").unreadable.all()
@@ -60,7 +94,7 @@ def _is_numeric(series: pd.Series, numbers: cells.Numbers, named: tuple[Variable
     if not measured and len(distinct) <= _most_codes(str(series.name), named):
         return False
     if len(distinct) > _FEW_VALUES:
-        return len(exact) >= others or series[numbers.unreadable].nunique() <= _FEW_VALUES
+        return len(exact) >= others or count_distinct(series[numbers.unreadable]) <= _FEW_VALUES
     # Among few values, a common word such as "3+" is a category like the rest.
     return others < (len(exact) if measured else min(FEWEST_PEOPLE, len(exact) / 2))
 

@@ -136,10 +136,9 @@ def _is_batch(values: Floats) -> bool:
 
 def screen(column: Column, values: Floats, name: str, flags: Flags) -> Floats:
     """Make impossible values missing, and flag those that training never saw the like of."""
-    if column.entry:
-        impossible = impossible_values(column.entry, column.unit, values)
-        flags.add(impossible, f"{name}: impossible value, treated as missing")
-        values = np.where(impossible, np.nan, values)
+    impossible = impossible_values(column, values)
+    flags.add(impossible, f"{name}: impossible value, treated as missing")
+    values = np.where(impossible, np.nan, values)
     if column.low is not None and column.high is not None:
         span = f"the training range ({figure(column.low)} to {column.show(column.high)})"
         flags.add(values < column.low, f"{name}: below {span}")
@@ -147,8 +146,8 @@ def screen(column: Column, values: Floats, name: str, flags: Flags) -> Floats:
     return values
 
 
-def impossible_values(variable: Variable, unit: str | None, values: Floats) -> Bools:
-    return ~within(values, variable.plausible_in(unit)) & ~np.isnan(values)
+def impossible_values(column: Column, values: Floats) -> Bools:
+    return ~within(values, column.plausible) & ~np.isnan(values)
 
 
 def in_training_range(column: Column, values: Floats | float) -> Bools:

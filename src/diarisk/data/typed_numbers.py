@@ -9,7 +9,6 @@ import pandas as pd
 from diarisk.arrays import Bools, Floats
 from diarisk.clinical import magnitudes
 from diarisk.clinical.naming import header_unit
-from diarisk.clinical.variables import Variable
 from diarisk.data import cells
 from diarisk.data.column import Column, figure
 from diarisk.data.encoding import impossible_values
@@ -30,10 +29,9 @@ def type_numbers(
     variable, unit = recognise(blank.name, values, spec, unit_text)
     column = replace(blank, variable=variable.key if variable else None, unit=unit)
     findings = list(_on_cells(column, series, numbers))
-    if variable:
-        impossible = impossible_values(variable, unit, values)
-        findings += _on_impossible(column, variable, values[impossible])
-        values = np.where(impossible, np.nan, values)
+    impossible = impossible_values(column, values)
+    findings += _on_impossible(column, values[impossible])
+    values = np.where(impossible, np.nan, values)
     if variable and not (unit_text or header_unit(blank.name, variable)):
         stray = magnitudes.strays(variable, values, unit)
         findings += _on_strays(column, stray)
@@ -61,7 +59,7 @@ def _on_cells(column: Column, series: pd.Series, numbers: cells.Numbers) -> Iter
         yield Finding("censored_values", (name,), message, "note")
 
 
-def _on_impossible(column: Column, variable: Variable, bad: Floats) -> Iterator[Finding]:
+def _on_impossible(column: Column, bad: Floats) -> Iterator[Finding]:
     zeros = int(np.count_nonzero(bad == 0))
     if zeros:
         message = (
@@ -70,12 +68,12 @@ def _on_impossible(column: Column, variable: Variable, bad: Floats) -> Iterator[
         )
         yield Finding("zero_as_missing", (column.name,), message, "action")
     if len(bad) > zeros:
-        low, high = variable.plausible_in(column.unit)
+        low, high = column.plausible
         message = (
             f"{column.name}: an impossible value (outside {figure(low)} to {column.show(high)}) "
             f"in {counted(len(bad) - zeros, 'row')}, treated as missing."
         )
-        if len(variable.units) > 1:
+        if column.entry and len(column.entry.units) > 1:
             message += " Check whether those rows are in another unit."
         yield Finding("impossible_values", (column.name,), message, "action")
 

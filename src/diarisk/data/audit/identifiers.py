@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from diarisk.clinical import roles
-from diarisk.data.column_types import FEWEST_IDENTIFIERS
+from diarisk.data.column_types import FEWEST_IDENTIFIERS, count_distinct
 from diarisk.data.sheet import Sheet
 
 _FEWEST_PEOPLE = 5  # "Patient" may also say inpatient, outpatient or day case
@@ -21,9 +21,10 @@ def find_identifiers(sheet: Sheet, headers: Iterable[str]) -> list[str]:
 def _is_identifier(header: str, series: pd.Series) -> bool:
     if roles.is_identifier(header):
         fewest = _FEWEST_PEOPLE if roles.is_person(header) else FEWEST_IDENTIFIERS
-        return series.nunique() > min(fewest, len(series) / 4)
-    if len(series) < FEWEST_IDENTIFIERS or series.nunique() <= 0.8 * len(series):
+        return count_distinct(series) > min(fewest, len(series) / 4)
+    if len(series) < FEWEST_IDENTIFIERS or count_distinct(series) <= 0.8 * len(series):
         return False
+    series = series if series.dtype.kind in "iuf" else series.astype(str)
     numbers = pd.to_numeric(series, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     numbers = numbers[np.isfinite(numbers)]
     if len(numbers) < 0.9 * len(series) or (numbers != np.round(numbers)).any():
