@@ -53,6 +53,8 @@ class Table:
     note: str = ""
     text_columns: int = 1
     """How many columns, from the left, hold words. The others hold numbers."""
+    wrap: bool = False
+    """Whether cells of numbers may break across lines, in a table that could be too wide."""
     mark: str = ""
     """A caution printed with this table, in place of the page's."""
 

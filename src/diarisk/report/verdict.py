@@ -10,7 +10,7 @@ from diarisk.arrays import Floats
 from diarisk.data.findings import Finding, counted, listing
 from diarisk.evaluate import Estimate
 from diarisk.report.rivals import Contest, contests_of
-from diarisk.report.wording import class_labels, number, percent, quoted
+from diarisk.report.wording import bracketed, class_labels, number, percent, quoted
 from diarisk.studies.results import Evaluation, Study
 
 # Conventional bands (Hosmer and Lemeshow 2000), in plainer words.
@@ -22,6 +22,7 @@ TOLERABLE = (0.8, 1 / 0.8)
 UNEVEN_ECE = 0.02
 SMALL_GAIN = 0.01
 LARGE_GAP = 0.05
+MAX_ALIKE = 3
 ENOUGH_EVENTS = 100
 """To validate a model (Collins, Ogundimu and Altman, Statistics in Medicine 2016)."""
 
@@ -93,7 +94,7 @@ def judge_calibration(by_class: Mapping[str, Mapping[str, Estimate]]) -> Judgeme
         f"{f'For {label}, there' if len(by_class) > 1 else 'There'} were "
         f"{number(100 * metrics['observed_expected'].value, 0)} cases for every 100 predicted "
         f"(ratio {quoted(metrics['observed_expected'])}), and the calibration slope, ideally 1, "
-        f"is {quoted(metrics['calibration_slope'])}."
+        f"is {bracketed(metrics['calibration_slope'])}."
     )
     if judged[label][0] == "unknown":
         evidence = "Cases are too few, or their risks do not overlap with those of other people."
@@ -114,7 +115,7 @@ def _calibration(metrics: Mapping[str, Estimate]) -> tuple[str, str]:
         return "unknown", "Its calibration is not estimable."
     if all(TOLERABLE[0] <= e.low and e.high <= TOLERABLE[1] for e in (slope, ratio)):
         return "good", "Its risks agree with what was observed."
-    return "uncertain", "Its risks are not clearly wrong, but the data are too few to be sure."
+    return "uncertain", "Its risks are not clearly wrong, but a sizeable error cannot be ruled out."
 
 
 def _fault(estimate: Estimate, under: str, over: str) -> Iterator[str]:
@@ -144,7 +145,7 @@ def judge_rivals(
             "corrected test on folds does not confirm it."
         )
     else:
-        grade, headline = "none", "Nothing beats logistic regression by more than noise."
+        grade, headline = "none", "Nothing is shown to beat logistic regression by more than noise."
         evidence = f"No gain in AUROC or log loss is found by {tests}, allowing for {rivals}."
     return Judgement(grade, headline, " ".join([evidence, *_final_margin(contests, final)]))
 
@@ -161,7 +162,13 @@ def _final_margin(contests: Sequence[Contest], final: str) -> Iterator[str]:
     if not own:
         return
     auroc = own["auroc"]
-    yield f"The final model differs from it in AUROC by {quoted(auroc.difference, 3, True)}."
+    difference = auroc.difference
+    yield (
+        "The final model’s AUROC minus that of logistic regression is "
+        f"{bracketed(difference, 3, signed=True)}."
+    )
+    if not auroc.clear and (difference.low > 0 or difference.high < 0):
+        yield "That interval allows only for the luck of who was tested, which is not enough."
     if any(c.clear and c.gain < 0 for c in own.values()):
         yield "The final model is clearly the worse of the two on at least one measure."
     elif auroc.clear and auroc.gain < SMALL_GAIN:
@@ -210,11 +217,18 @@ def _apportion(shares: Floats, total: int) -> list[int]:
 
 
 def warnings_of(findings: Sequence[Finding]) -> Iterator[str]:
-    """Each warning, with its columns unless it names them itself."""
+    """The warnings, each naming its columns. A long run of one kind is cut to the names."""
+    by_code: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.severity == "warning":
+            by_code.setdefault(finding.code, []).append(finding)
+    for alike in by_code.values():
+        for finding in alike[:MAX_ALIKE]:
             named = all(column in finding.message for column in finding.columns)
             yield finding.message if named else f"{finding.message} ({listing(finding.columns)})"
+        if rest := alike[MAX_ALIKE:]:
+            columns = listing((column for finding in rest for column in finding.columns), limit=30)
+            yield f"The audit lists {len(rest):,} more of that kind{columns and f': {columns}'}."
 
 
 def left_out(findings: Sequence[Finding], predictors: Sequence[str]) -> tuple[str, ...]:
@@ -236,7 +250,7 @@ def _limits(evaluation: Evaluation) -> Iterator[str]:
         return
     if (gap := evaluation.folds.gaps["auroc"][evaluation.final].value) > LARGE_GAP:
         yield (
-            f"The model's AUROC is {number(gap, 2)} higher on its training rows than on held-out "
+            f"The model’s AUROC is {number(gap, 2)} higher on its training rows than on held-out "
             "ones. This report allows for that; a test on the same data would flatter it."
         )
     if evaluation.plan.validation.split == "holdout":

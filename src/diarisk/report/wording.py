@@ -66,13 +66,23 @@ def cell(estimate: Estimate, digits: int = 3, signed: bool = False) -> Cell:
     return Cell(number(estimate.value, digits, signed), interval(estimate, digits))
 
 
-def quoted(estimate: Estimate, digits: int = 2, signed: bool = False) -> str:
+def bracketed(estimate: Estimate, digits: int = 2, signed: bool = False) -> str:
     """An estimate in a sentence.
+
+    >>> bracketed(Estimate(0.836, 0.807, 0.864))
+    '0.84 (95% CI 0.81 to 0.86)'
+    """
+    value, limits = number(estimate.value, digits, signed), interval(estimate, digits)
+    return f"{value} (95% CI {limits})" if limits else value
+
+
+def quoted(estimate: Estimate) -> str:
+    """An estimate that is already inside brackets.
 
     >>> quoted(Estimate(0.836, 0.807, 0.864))
     '0.84, 95% CI 0.81 to 0.86'
     """
-    value, limits = number(estimate.value, digits, signed), interval(estimate, digits)
+    value, limits = number(estimate.value, 2), interval(estimate, 2)
     return f"{value}, 95% CI {limits}" if limits else value
 
 

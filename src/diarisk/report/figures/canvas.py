@@ -122,7 +122,7 @@ def panels(
         ax.xaxis.set_label_coords(0.5, -0.25 / height)
         ax.yaxis.set_label_coords(-0.38 / across, 0.5)
         for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_locator(MaxNLocator(5 if across > 2.2 else 3, steps=[1, 2, 2.5, 5, 10]))
+            axis.set_major_locator(MaxNLocator(6 if across > 1.7 else 4, steps=[1, 2, 5, 10]))
         axes.append(ax)
     return drawing, axes
 
@@ -136,7 +136,7 @@ def legend(drawing: Drawing, entries: Sequence[tuple[Artist, str]], columns: int
         ncols=columns,
         borderaxespad=0.1,
     )
-    room = drawing.get_figwidth() / min(columns, len(entries)) - 0.45
+    room = max(drawing.get_figwidth() / min(columns, len(entries)) - 0.45, 1.3)
     for text, (_, label) in zip(key.get_texts(), entries, strict=True):
         text.set_text(fitted(label, room))
 

@@ -58,7 +58,7 @@ def _bars(
 
 def correlations(pearson: Floats, spearman: Floats, names: Sequence[str]) -> Drawing:
     """Pearson's below the diagonal and Spearman's above it."""
-    count, names = len(names), [canvas.fitted(name, 1.7) for name in names]
+    count, names = len(names), [canvas.fitted(name, 1.55) for name in names]
     matrix = np.where(np.tri(count, dtype=bool), pearson, spearman)
     np.fill_diagonal(matrix, np.nan)
     width = min(0.55 * count, 4.5)
@@ -68,10 +68,17 @@ def correlations(pearson: Floats, spearman: Floats, names: Sequence[str]) -> Dra
         1, 1, count * (0.27 if count <= MAX_NUMBERED else 0.19), left=left, right=right, bottom=0.1
     )
     mesh = ax.pcolormesh(matrix, cmap="RdBu_r", vmin=-1, vmax=1, edgecolor="white", linewidth=1)
-    canvas.name_rows(ax, [f"{name}  {i}" for i, name in enumerate(names, 1)], offset=0.5)
+    canvas.name_rows(ax, [f"{name} ({i})" for i, name in enumerate(names, 1)], offset=0.5)
     ax.set_axis_off()
     for i in range(count):
-        ax.text(i + 0.5, -0.15, str(i + 1), ha="center", va="bottom", size=7.5)
+        ax.text(
+            i + 0.5,
+            -0.15,
+            f"({i + 1})" if count <= MAX_NUMBERED else str(i + 1),
+            ha="center",
+            va="bottom",
+            size=7.5,
+        )
     if count > MAX_NUMBERED:
         drawing.colorbar(mesh, ax.inset_axes((1.025, 0.3, 0.02, 0.4)), ticks=[-1, 0, 1])
         return drawing

@@ -1,6 +1,6 @@
 """ROC, precision-recall, calibration and decision curves, and risk by outcome.
 
-With two classes each is one panel, half a page wide. With more, each class has a panel.
+With two classes each is one panel. With more, each class has a panel.
 """
 
 from collections.abc import Callable, Iterator
@@ -71,10 +71,14 @@ def decision(evaluation: Evaluation) -> Drawing:
         _shade(ax, model)
         top = max(curves.prevalence, 0.001)
         ax.set(xlim=(0, last_threshold(curves.prevalence)), ylim=(-0.12 * top, 1.12 * top))
-        ax.axhline(0, color=GREY, linewidth=0.6)
-        return [*key, (ax.plot(everyone.x, everyone.value, **GUIDE)[0], "Act on everyone")]
+        ax.yaxis.set_major_formatter("{x:zg}")
+        return [
+            *key,
+            (ax.plot(everyone.x, everyone.value, **GUIDE | {"color": INK})[0], "Act on everyone"),
+            (ax.axhline(0, color=INK, linewidth=0.6), "Act on no one"),
+        ]
 
-    return _by_class(evaluation, panel, "Risk threshold", "Net benefit", y_percent=False)
+    return _by_class(evaluation, panel, "Risk threshold", "Net benefit", wide=True)
 
 
 def last_threshold(prevalence: float) -> float:
@@ -109,24 +113,25 @@ def _by_class(
     panel: Callable[[Axes, str], Key],
     x_label: str,
     y_label: str,
-    y_percent: bool = True,
+    wide: bool = False,
 ) -> Drawing:
     names = list(evaluation.performance[evaluation.final].curves)
-    if single := len(names) == 1:
+    if len(names) == 1 and wide:
+        drawing, axes = canvas.panels(1, 1, 2.2, left=1.2, right=0.9, top=0.3)
+    elif len(names) == 1:
         drawing, axes = canvas.panels(1, 1, 2.6, width=canvas.HALF, top=0.45, right=0.22)
     else:
         drawing, axes = canvas.panels(len(names), 3, 1.75, top=0.5, right=0.2, gap=(0.5, 0.75))
         for ax, label in zip(axes, class_labels(evaluation.cohort), strict=True):
             ax.set_title(canvas.fitted(label, 1.7))
     for ax, name in zip(axes, names, strict=True):
-        key = panel(ax, name)
         ax.set_xlabel(x_label)
-        ax.xaxis.set_major_formatter(canvas.as_percent())
-        if y_percent:
-            ax.yaxis.set_major_formatter(canvas.as_percent())
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_formatter(canvas.as_percent())
+        key = panel(ax, name)
     for ax in axes[::3]:
         ax.set_ylabel(y_label)
-    canvas.legend(drawing, key, columns=2 if single else 4)
+    canvas.legend(drawing, key, columns=2 if drawing.get_figwidth() == canvas.HALF else 5)
     return drawing
 
 

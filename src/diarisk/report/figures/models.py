@@ -27,14 +27,15 @@ def forest(evaluation: Evaluation, names: Sequence[str]) -> Drawing:
             title = f"{METRICS[metric]} difference ({better} is better)"
             series[title] = [model.versus_reference.get(metric) for model in models]
     count, height = len(series), 0.19 * len(names) + 0.1
-    drawing, axes = canvas.panels(count, count, height, left=1.75, top=0.05, gap=(0.3, 0))
+    drawing, axes = canvas.panels(
+        count, count, height, left=1.75, top=0.05, bottom=0.55, gap=(0.3, 0)
+    )
     colours = [{YARDSTICK: ORANGE, evaluation.final: BLUE}.get(name, GREY) for name in names]
     final = names.index(evaluation.final)
     for ax, (title, estimates) in zip(axes, series.items(), strict=True):
         _intervals(ax, estimates, colours)
         ax.axhspan(final - 0.5, final + 0.5, color=BLUE, alpha=0.08, linewidth=0)
-        ax.set_xlabel(title.replace(" (", "\n("), size=7.5, linespacing=1)
-        ax.xaxis.set_label_coords(0.5, -0.2 / height)
+        ax.set_xlabel(title.replace(" (", "\n("), size=7.5)
     for ax in axes[1:]:
         ax.axvline(0, color=ORANGE, linewidth=0.9, dashes=(3, 1.2), zorder=1)
     labels = [canvas.fitted(evaluation.labels[name], 1.6) for name in names]

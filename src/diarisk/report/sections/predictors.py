@@ -51,7 +51,7 @@ def _baseline(evaluation: Evaluation) -> Table:
     groups = zip(["All", *class_labels(cohort)], [evaluation.n, *counts], strict=True)
     shape = any(isinstance(descriptions[j].overall, Summary) for j in shown)
     columns: list[str | Cell] = ["Predictor", *(Cell(g, f"n = {n:,}") for g, n in groups)]
-    columns += ["Missing", "Skewness", "Kurtosis"] if shape else ["Missing"]
+    columns += ["Missing", Cell("Skewness", "kurtosis")] if shape else ["Missing"]
     rows = [
         Row([*row.cells, *[""] * (len(columns) - len(row.cells))], row.style)
         for j in shown
@@ -65,7 +65,7 @@ def _baseline(evaluation: Evaluation) -> Table:
         )
     if cohort.weight is not None:
         note += " All but the counts are weighted."
-    return Table("Baseline characteristics", columns, rows, note + capped)
+    return Table("Baseline characteristics", columns, rows, note + capped, wrap=True)
 
 
 def _rows(name: str, column: Column, description: Description) -> Iterator[Row]:
@@ -74,8 +74,8 @@ def _rows(name: str, column: Column, description: Description) -> Iterator[Row]:
     if isinstance(overall, Summary):
         digits = wording.digits_for(overall.sd)
         cells = [_summary(group, digits) for group in groups if isinstance(group, Summary)]
-        shape = number(overall.skewness, 2), number(overall.kurtosis, 2)
-        yield Row([Cell(name, column.unit or ""), *cells, missing, *shape])
+        shape = Cell(number(overall.skewness, 2), number(overall.kurtosis, 2))
+        yield Row([Cell(name, column.unit or ""), *cells, missing, shape])
         return
     counted = [group for group in groups if isinstance(group, LevelCounts)]
     if column.kind == "binary":
@@ -95,7 +95,7 @@ def _summary(summary: Summary, digits: int) -> Cell:
         return Cell("no values")
     values = summary.mean, summary.sd, summary.median, summary.q1, summary.q3
     mean, sd, median, q1, q3 = (number(value, digits) for value in values)
-    return Cell(f"{mean} ({sd})" if summary.n > 1 else mean, f"{median} [{q1}, {q3}]")
+    return Cell(f"{mean} ({sd})" if summary.n > 1 else mean, f"{median} [{q1},\xa0{q3}]")
 
 
 def _count(group: LevelCounts, levels: Sequence[int]) -> str:

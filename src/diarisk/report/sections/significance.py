@@ -99,6 +99,7 @@ def _anova(study: Study) -> Table:
     tests = Cell("P", "Tukey"), Cell("P", "Bonferroni")
     overall = "; ".join(f"{METRICS[m]}: {_f_test(a)}" for m, a in study.folds.anova.items())
     note = f"One-way ANOVA over {count} models. {overall}. Intervals are Tukey’s."
+    note += " It also ignores that the models share their folds, which costs it power."
     if not every:
         note += " Only pairs with the final model are shown, but the adjustments count every pair."
     return Table(

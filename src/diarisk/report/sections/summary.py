@@ -22,8 +22,8 @@ def section(evaluation: Evaluation) -> Section:
         names = listing(verdict.left_out, limit=20)
         blocks.append(Paragraph(f"{names}. The next section says why.", "Left out by the audit:"))
     whose = (
-        f"{card.calibration_statement} Where it is more or less common, they will be too low or "
-        "too high. The model supports decisions and does not diagnose."
+        f"{card.calibration_statement} They may not hold where it is rarer or more common. "
+        "The model supports decisions and does not diagnose."
     )
     return Section("verdict", "Verdict", [*blocks, Paragraph(whose, "Whose risk is this?")])
 
