@@ -9,7 +9,9 @@ import typer
 from diarisk import __version__
 from diarisk.cli.check import check
 from diarisk.cli.explain import explain
+from diarisk.cli.fetch import fetch
 from diarisk.cli.predict import predict
+from diarisk.cli.screening import build_screening
 from diarisk.cli.study import fit, study
 from diarisk.errors import InputError
 
@@ -22,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (study, fit, check, predict, explain):
+for command in (study, fit, check, predict, explain, fetch, build_screening):
     app.command()(command)
 
 

@@ -24,17 +24,20 @@ def is_nhanes(folder: Path) -> bool:
     """Whether this is a folder that holds the demographic transport file of some cycle."""
     if not folder.is_dir():
         return False
-    found = _find_files(folder)
+    found = find_files(folder)
     return any(".XPT" in found[cycle.files[0]].name.upper() for cycle in _find_cycles(found))
 
 
-def read_nhanes(folder: str | Path, cycles: Sequence[str] = ()) -> pd.DataFrame:
+def read_nhanes(
+    folder: str | Path, cycles: Sequence[str] = (), whole: bool = False
+) -> pd.DataFrame:
     """Adults of 20 and over who were examined, from the `cycles` named or else all in the folder.
 
-    The weights are pooled over the cycles that are read. The columns are in docs/public-data.md.
+    The weights are pooled over the cycles that are read. An absent file leaves its values missing,
+    or with `whole` is an error. The columns are in docs/public-data.md.
     """
     folder = Path(folder)
-    found = _find_files(folder) if folder.is_dir() else {}
+    found = find_files(folder) if folder.is_dir() else {}
     chosen = [cycle for cycle in _find_cycles(found) if not cycles or cycle.name in cycles]
     absent = [name for name in cycles if name not in [cycle.name for cycle in chosen]]
     if absent or not chosen:
@@ -42,12 +45,15 @@ def read_nhanes(folder: str | Path, cycles: Sequence[str] = ()) -> pd.DataFrame:
             f"{folder} has no NHANES demographic file (such as DEMO_I.xpt) for "
             f"{', '.join(absent) or 'any cycle'}. `diarisk fetch nhanes` downloads the files."
         )
+    lacking = ", ".join(name for cycle in chosen for name in cycle.files if name not in found)
+    if whole and lacking:
+        raise InputError(f"{folder} lacks {lacking}. `diarisk fetch nhanes` downloads the files.")
     parts = [_pool(_adults(read_items(found, cycle)), cycle, chosen) for cycle in chosen]
     table = pd.concat(parts, ignore_index=True)
     table = table.loc[:, ~table.columns.str.startswith("_")]
     notes = [f"NHANES {', '.join(c.name for c in chosen)}: examined adults of {ADULT} and over."]
-    if lacking := [name for cycle in chosen for name in cycle.files if name not in found]:
-        notes.append(f"These files are absent, so their values are missing: {', '.join(lacking)}.")
+    if lacking:
+        notes.append(f"These files are absent, so their values are missing: {lacking}.")
     return set_origin(table, folder.resolve().name, notes=notes)
 
 
@@ -60,7 +66,8 @@ def read_items(found: Mapping[str, Path], cycle: Cycle) -> pd.DataFrame:
     return pd.DataFrame({name: item.read(raw) for name, item in ITEMS.items()})
 
 
-def _find_files(folder: Path) -> dict[str, Path]:
+def find_files(folder: Path) -> dict[str, Path]:
+    """The data files in a folder, by CDC's name for them."""
     # In order of name, so that a transport file wins over a CSV copy of it.
     paths = sorted(folder.iterdir(), key=lambda path: path.name.upper())
     return {found[1]: path for path in paths if (found := _FILE_NAME.fullmatch(path.name.upper()))}
