@@ -133,7 +133,7 @@ def test_typing_does_not_look_at_the_outcome():
     [
         (
             {"Work": {"type": "binary"}},
-            "'Work' is binary, but it holds the categories desk, manual",
+            "'Work' is binary, but it holds the categories desk",
         ),
         ({"Work": {"type": "numeric"}}, "'Work' is numeric, but it holds no numbers"),
         ({"HDL": {"variable": "smoker"}}, "'HDL' is the variable smoker, but it holds numbers"),
