@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
 from diarisk.errors import InputError
 from diarisk.fitting import FitContext
@@ -31,19 +31,18 @@ def weighted_sample(n, columns=3):
 
 
 @pytest.mark.parametrize("l1_ratio", [0.0, 0.5, 1.0])
-def test_reaches_scikit_learns_weighted_elastic_net(l1_ratio):
+def test_reaches_the_optimum_of_a_weighted_elastic_net(l1_ratio):
     sample, penalty = weighted_sample(1500), 0.02
     schedule = Schedule(60, 32, 0.003, penalty, l1_ratio)
     fit = last_epoch(descend(logistic_problem(3, 16), sample, schedule, np.random.default_rng(0)))
-    strength = penalty * (2 - l1_ratio)  # scikit-learn halves the squared norm
-    reference = LogisticRegression(
-        C=1 / (strength * sample.weight.sum()),
-        l1_ratio=penalty * l1_ratio / strength,
-        solver="saga",
-        random_state=0,
-    ).fit(sample.X, sample.y, sample.weight)
-    np.testing.assert_allclose(fit["weight0"].T, reference.coef_, atol=0.02)
-    np.testing.assert_allclose(fit["bias0"], reference.intercept_, atol=0.02)
+
+    def objective(values):
+        coef, margin = values[1:], values[0] + sample.X @ values[1:]
+        fitting = np.average(np.logaddexp(0, margin) - sample.y * margin, weights=sample.weight)
+        return fitting + penalty * (l1_ratio * np.abs(coef).sum() + (1 - l1_ratio) * coef @ coef)
+
+    optimum = minimize(objective, np.ones(4), method="Nelder-Mead").x
+    np.testing.assert_allclose(np.append(fit["bias0"], fit["weight0"]), optimum, atol=0.02)
 
 
 def test_rows_columns_and_rates_share_one_compilation():
