@@ -12,9 +12,17 @@ from diarisk.data.findings import listing
 from diarisk.data.recognition import suspects
 from diarisk.data.spec import ColumnSpec
 from diarisk.data.typed import Typed, Unusable
-from diarisk.data.typed_categories import FEWEST_PEOPLE, FREE_TEXT, MAX_CATEGORIES, type_categories
+from diarisk.data.typed_categories import (
+    FEWEST_PEOPLE,
+    FREE_TEXT,
+    MAX_CATEGORIES,
+    NOT_KNOWN,
+    type_categories,
+)
 from diarisk.data.typed_numbers import type_numbers
 from diarisk.errors import InputError
+
+__all__ = ["FEWEST_IDENTIFIERS", "NOT_KNOWN", "Typed", "Unusable", "count_distinct", "type_column"]
 
 FEWEST_IDENTIFIERS = 20
 """Fewer values than this are the codes of a category, such as `clinic_id`."""
