@@ -65,7 +65,7 @@ def test_calibration_is_that_of_the_worst_class():
     by_class = {"normal": risks(), "prediabetes": risks(slope=(0.5, 0.3, 0.7)), "diabetes": risks()}
     judged = verdict.judge_calibration(by_class)
     assert judged.grade == "off"
-    assert judged.evidence.startswith("For prediabetes")
+    assert judged.headline == "For prediabetes, its risks are too extreme."
 
 
 def contest(model, gain, bootstrap_p, folds_p):
@@ -82,8 +82,8 @@ def contest(model, gain, bootstrap_p, folds_p):
         ([("blend", 0.0, 1, 1), ("dnn", 0.03, 0.001, 0.01)], "better", "Network did better"),
         ([("blend", 0.03, 0.001, 0.3)], "unconfirmed", "does not confirm"),
         ([("blend", 0.002, 0.4, 0.5)], "none", "+0.002 (95% CI −0.002 to 0.006)"),
-        ([("blend", 0.005, 0.1, 0.5)], "none", "only for the luck of who was tested"),
-        ([("blend", -0.03, 0.001, 0.01)], "none", "clearly the worse"),
+        ([("blend", 0.005, 0.1, 0.5)], "none", "leaves out the luck of training"),
+        ([("blend", -0.03, 0.001, 0.01)], "worse", "behind on AUROC"),
     ],
 )
 def test_rivals(results, grade, words):
@@ -109,7 +109,7 @@ def test_three_classes_in_people():
     confusion = np.array([[20, 5, 0], [10, 20, 5], [0, 10, 30]])
     judged = verdict.explain_classes(confusion, ["normal", "prediabetes", "diabetes"])
     assert "right for 70 of every 100" in judged.headline
-    assert "20 of the 35 with prediabetes" in judged.evidence
+    assert "20 of 35 (prediabetes)" in judged.evidence
     assert judged.evidence.endswith("right for 40.")
 
 

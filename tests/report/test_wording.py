@@ -1,5 +1,6 @@
 import doctest
 from math import nan
+from types import SimpleNamespace
 
 import pytest
 
@@ -29,3 +30,15 @@ def test_two_columns_of_one_variable_keep_their_headers():
     first, second = (Column(name, variable="bmi", unit="kg/m²") for name in ("bmi_0", "bmi_1"))
     assert wording.predictor_labels(Schema((first,))) == ["BMI"]
     assert wording.predictor_labels(Schema((first, second))) == ["bmi_0", "bmi_1"]
+
+
+@pytest.mark.parametrize(
+    ("classes", "event"),
+    [
+        (("0", "1"), "status = 1"),
+        (("Negative", "Positive"), "status = Positive"),
+        (("normal", "prediabetes", "diabetes"), "diabetes"),
+    ],
+)
+def test_a_class_is_named_so_that_it_stands_alone(classes, event):
+    assert wording.class_labels(SimpleNamespace(outcome="status", classes=classes))[-1] == event

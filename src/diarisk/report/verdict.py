@@ -89,16 +89,18 @@ def judge_calibration(by_class: Mapping[str, Mapping[str, Estimate]]) -> Judgeme
     judged = {label: _calibration(metrics) for label, metrics in reversed(list(by_class.items()))}
     order = ["off", "unknown", "uncertain", "good"]
     label = min(judged, key=lambda label: order.index(judged[label][0]))
-    metrics = by_class[label]
+    ratio, slope = by_class[label]["observed_expected"], by_class[label]["calibration_slope"]
     evidence = (
-        f"{f'For {label}, there' if len(by_class) > 1 else 'There'} were "
-        f"{number(100 * metrics['observed_expected'].value, 0)} cases for every 100 predicted "
-        f"(ratio {quoted(metrics['observed_expected'])}), and the calibration slope, ideally 1, "
-        f"is {bracketed(metrics['calibration_slope'])}."
+        f"There were {number(100 * ratio.value, 0)} cases for every 100 predicted (ratio "
+        f"{quoted(ratio)}), and the calibration slope, ideally 1, is {bracketed(slope)}."
     )
-    if judged[label][0] == "unknown":
+    grade, headline = judged[label]
+    if grade == "unknown":
         evidence = "Cases are too few, or their risks do not overlap with those of other people."
-    return Judgement(*judged[label], evidence)
+    if len(by_class) > 1:
+        headline = f"For {label}, {headline[0].lower()}{headline[1:]}"
+        evidence += " The section on calibration has every class."
+    return Judgement(grade, headline, evidence)
 
 
 def _calibration(metrics: Mapping[str, Estimate]) -> tuple[str, str]:
@@ -147,31 +149,36 @@ def judge_rivals(
     else:
         grade, headline = "none", "Nothing is shown to beat logistic regression by more than noise."
         evidence = f"No gain in AUROC or log loss is found by {tests}, allowing for {rivals}."
+    if behind := [c for c in contests if c.model == final and c.clear and c.gain < 0]:
+        grade, headline = "worse", "The final model does worse than logistic regression."
+        lead = f"It is behind on {_measures(behind)} by more than noise."
+        evidence = f"{lead} {evidence}" if clear else lead
     return Judgement(grade, headline, " ".join([evidence, *_final_margin(contests, final)]))
 
 
 def _winners(contests: Sequence[Contest], labels: Mapping[str, str]) -> str:
     names = listing(dict.fromkeys(labels[c.model] for c in contests), limit=4)
-    measures = {c.metric for c in contests}
-    on = " or ".join(m for m in ("AUROC", "log loss") if m.lower().replace(" ", "_") in measures)
-    return f"{names} did better on {on}"
+    return f"{names} did better on {_measures(contests)}"
+
+
+def _measures(contests: Sequence[Contest]) -> str:
+    names = dict.fromkeys({"auroc": "AUROC", "log_loss": "log loss"}[c.metric] for c in contests)
+    on_each = len(contests) == len(names) * len({c.model for c in contests})
+    return (" and " if on_each else " or ").join(names)
 
 
 def _final_margin(contests: Sequence[Contest], final: str) -> Iterator[str]:
-    own = {c.metric: c for c in contests if c.model == final}
-    if not own:
+    auroc = next((c for c in contests if (c.model, c.metric) == (final, "auroc")), None)
+    if auroc is None:
         return
-    auroc = own["auroc"]
     difference = auroc.difference
     yield (
         "The final model’s AUROC minus that of logistic regression is "
         f"{bracketed(difference, 3, signed=True)}."
     )
     if not auroc.clear and (difference.low > 0 or difference.high < 0):
-        yield "That interval allows only for the luck of who was tested, which is not enough."
-    if any(c.clear and c.gain < 0 for c in own.values()):
-        yield "The final model is clearly the worse of the two on at least one measure."
-    elif auroc.clear and auroc.gain < SMALL_GAIN:
+        yield "That interval leaves out the luck of training and the number of comparisons."
+    if auroc.clear and 0 < auroc.gain < SMALL_GAIN:
         yield "A gain so small may change few decisions."
 
 
@@ -190,12 +197,12 @@ def explain_threshold(confusion: Floats, threshold: float | None) -> Judgement:
 def explain_classes(confusion: Floats, labels: Sequence[str]) -> Judgement:
     people, counts = natural_frequencies(confusion)
     right = [counts[k][k] for k in range(len(labels))]
-    parts = [f"{right[k]:,} of the {sum(counts[k]):,} with {c}" for k, c in enumerate(labels)]
+    parts = [f"{right[k]:,} of {sum(counts[k]):,} ({c})" for k, c in enumerate(labels)]
     return Judgement(
         "likeliest",
         f"Calling the likeliest class, it is right for {sum(right):,} of every {people:,} people.",
-        f"That is {listing(parts)}. Always calling the commonest class would be right for "
-        f"{max(map(sum, counts)):,}.",
+        f"By class, that is {listing(parts)}. Always calling the commonest class would be "
+        f"right for {max(map(sum, counts)):,}.",
     )
 
 
@@ -243,8 +250,8 @@ def _limits(evaluation: Evaluation) -> Iterator[str]:
     counts = np.bincount(cohort.y[evaluation.held_out.rows], minlength=len(cohort.classes))
     if counts.min() < ENOUGH_EVENTS:
         yield (
-            f"Only {counts.min()} of the people tested had {class_labels(cohort)[counts.argmin()]}."
-            f" With fewer than {ENOUGH_EVENTS} in a group, every figure here is imprecise."
+            f"The smallest group tested ({class_labels(cohort)[counts.argmin()]}) has only "
+            f"{counts.min()} people. With fewer than {ENOUGH_EVENTS}, the figures are imprecise."
         )
     if not isinstance(evaluation, Study):
         return

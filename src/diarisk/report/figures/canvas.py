@@ -19,7 +19,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator
 
 from diarisk.arrays import Floats
 
@@ -163,14 +163,14 @@ def widest(texts: Iterable[str]) -> float:
 
 def class_colours(count: int) -> list[str]:
     """From the mildest class to the event, which is always vermilion."""
-    between = [ORANGE, GREEN, PURPLE, SKY, GREY]
+    between = [INK, GREEN, PURPLE, SKY, ORANGE]
     return [BLUE, *(between[k % len(between)] for k in range(count - 2)), VERMILION]
 
 
-def histogram(ax: Axes, edges: Floats, shares: Floats, colour: str) -> Artist:
+def histogram(ax: Axes, edges: Floats, shares: Floats, colour: str, wash: float = 0.2) -> Artist:
     """An outline with a wash, so that overlapping groups all show."""
     heights = np.concatenate([[0], np.nan_to_num(shares).repeat(2), [0]])
-    return ax.fill(edges.repeat(2), heights, facecolor=(colour, 0.2), edgecolor=colour, lw=0.8)[0]
+    return ax.fill(edges.repeat(2), heights, facecolor=(colour, wash), edgecolor=colour, lw=0.8)[0]
 
 
 def small_multiples(count: int, left: float = 0.4, top: float = 0.5) -> tuple[Drawing, list[Axes]]:
@@ -183,6 +183,8 @@ def name_panel(ax: Axes, name: str, unit: str | None) -> None:
     ax.set_title(fitted(name, room), size=7.5)
     ax.set_xlabel(fitted(unit or "", room), size=7, color=GREY, labelpad=0)
     ax.xaxis.set_label_coords(0.5, -0.24)
+    if max(map(abs, ax.get_xlim())) >= 10_000:  # such numbers in full would run together
+        ax.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
 def name_rows(ax: Axes, names: Sequence[str], offset: float = 0, bold: int | None = None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
@@ -27,17 +28,18 @@ def distributions(
 ) -> Drawing:
     drawing, axes = canvas.small_multiples(len(columns), left=0.1)
     colours = canvas.class_colours(len(classes))
+    wash = 0.2 if len(classes) == 2 else 0.04  # three washes make mud
     for ax, column, name, description in zip(axes, columns, names, descriptions, strict=True):
         if isinstance(description.overall, LevelCounts):
             _bars(ax, column, description.overall, description.histogram.shares, colours)
         else:
             for shares, colour in zip(description.histogram.shares, colours, strict=True):
-                canvas.histogram(ax, description.histogram.edges, shares, colour)
+                canvas.histogram(ax, description.histogram.edges, shares, colour, wash)
         canvas.name_panel(ax, name, column.unit)
         ax.set_ylim(bottom=0)
         ax.yaxis.set_visible(False)
         ax.spines["left"].set_visible(False)
-    swatches = [Patch(facecolor=(colour, 0.3), edgecolor=colour) for colour in colours]
+    swatches = [Patch(facecolor=(colour, 0.2), edgecolor=colour) for colour in colours]
     canvas.legend(drawing, list(zip(swatches, classes, strict=True)))
     return drawing
 
@@ -67,7 +69,8 @@ def correlations(pearson: Floats, spearman: Floats, names: Sequence[str]) -> Dra
     drawing, (ax,) = canvas.panels(
         1, 1, count * (0.27 if count <= MAX_NUMBERED else 0.19), left=left, right=right, bottom=0.1
     )
-    mesh = ax.pcolormesh(matrix, cmap="RdBu_r", vmin=-1, vmax=1, edgecolor="white", linewidth=1)
+    colours = colormaps["RdBu_r"].with_extremes(bad=canvas.PALE)
+    mesh = ax.pcolormesh(matrix, cmap=colours, vmin=-1, vmax=1, edgecolor="white", linewidth=1)
     canvas.name_rows(ax, [f"{name} ({i})" for i, name in enumerate(names, 1)], offset=0.5)
     ax.set_axis_off()
     for i in range(count):

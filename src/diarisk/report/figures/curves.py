@@ -1,6 +1,6 @@
 """ROC, precision-recall, calibration and decision curves, and risk by outcome.
 
-With two classes each is one panel. With more, each class has a panel.
+With two classes each is one panel. With more, most have a panel for each class.
 """
 
 from collections.abc import Callable, Iterator
@@ -64,6 +64,8 @@ def calibration(evaluation: Evaluation) -> Drawing:
 
 
 def decision(evaluation: Evaluation) -> Drawing:
+    """For the event alone: no one is treated for being in the mildest class."""
+
     def panel(ax: Axes, name: str) -> Key:
         curves = _final(evaluation, name)
         model, everyone = curves.decision.model, curves.decision.treat_all
@@ -74,11 +76,11 @@ def decision(evaluation: Evaluation) -> Drawing:
         ax.yaxis.set_major_formatter("{x:zg}")
         return [
             *key,
-            (ax.plot(everyone.x, everyone.value, **GUIDE | {"color": INK})[0], "Act on everyone"),
+            (ax.plot(everyone.x, everyone.value, ":", color=INK, lw=0.9)[0], "Act on everyone"),
             (ax.axhline(0, color=INK, linewidth=0.6), "Act on no one"),
         ]
 
-    return _by_class(evaluation, panel, "Risk threshold", "Net benefit", wide=True)
+    return _by_class(evaluation, panel, "Risk threshold", "Net benefit", event_only=True)
 
 
 def last_threshold(prevalence: float) -> float:
@@ -113,10 +115,11 @@ def _by_class(
     panel: Callable[[Axes, str], Key],
     x_label: str,
     y_label: str,
-    wide: bool = False,
+    event_only: bool = False,
 ) -> Drawing:
     names = list(evaluation.performance[evaluation.final].curves)
-    if len(names) == 1 and wide:
+    if event_only:
+        names = names[-1:]
         drawing, axes = canvas.panels(1, 1, 2.2, left=1.2, right=0.9, top=0.3)
     elif len(names) == 1:
         drawing, axes = canvas.panels(1, 1, 2.6, width=canvas.HALF, top=0.45, right=0.22)

@@ -5,7 +5,7 @@ from functools import partial
 from diarisk.report.document import Block, Cell, Figure, Paragraph, Row, Section, Table
 from diarisk.report.figures import curves
 from diarisk.report.sections.comparison import metric_rows
-from diarisk.report.wording import METRICS, cell, class_labels, number, per_class, percent
+from diarisk.report.wording import METRICS, cell, class_labels, number, percent
 from diarisk.studies.results import Evaluation, Study
 
 CALLS = ("sensitivity", "specificity", "ppv", "npv", "f1")
@@ -91,11 +91,11 @@ def _by_model(evaluation: Evaluation) -> Table:
 def _decision_curve(evaluation: Evaluation) -> Figure:
     return Figure(
         "decision_curve",
-        "Decision curves",
+        f"Decision curves for {class_labels(evaluation.cohort)[-1]}",
         "Net benefit is the cases found per person, less the false alarms, weighted by the odds of "
         "the threshold: at 10%, one case is worth nine false alarms. A model helps where its curve "
-        "is above both acting on everyone and acting on no one, which is zero. The shading is the "
-        f"final model’s 95% interval.{per_class(evaluation.cohort)}",
+        "is above both acting on everyone and acting on no one. The shading is the "
+        "final model’s 95% interval.",
         "Net benefit against risk threshold. The table that follows gives values.",
         partial(curves.decision, evaluation),
     )

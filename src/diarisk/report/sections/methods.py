@@ -101,17 +101,15 @@ def _models(study: Study) -> Iterator[str]:
     yield f"The learners were: {listing((e.label for e in singles), limit=100)}."
     yield from (_tuning(entrant) for entrant in singles if entrant.search)
     if not any(entrant.search for entrant in singles):
-        yield "No search over their settings was run."
+        yield "No grid or Bayesian search over their settings was run."
     if plan.bagging:
-        yield "Each was fitted once for each inner fold, and the fits were averaged."
+        yield (
+            "Each was fitted once per inner fold, with that fold left out and used for any early "
+            "stopping, and the fits’ log odds were averaged."
+        )
     else:
         yield "Each was refitted once to the whole training set."
-    for entrant in (e for e in entrants.values() if e.members):
-        members = listing((study.labels[name] for name in entrant.members), limit=100)
-        if len(singles) > 2 and len(entrant.members) == len(singles):
-            members = "all the learners"
-        sentence = ENSEMBLES.get(entrant.kind, "{label} joins {members}.")
-        yield sentence.format(label=entrant.label, members=members)
+    yield from _ensembles(study)
     yield CALIBRATIONS[Recipe(plan, study.lineup).calibration]
     if plan.prevalence is not None:
         yield f"They were then moved by Bayes’ rule to a prevalence of {percent(plan.prevalence)}."
@@ -119,6 +117,31 @@ def _models(study: Study) -> Iterator[str]:
     yield f"The final model, {study.labels[study.final]}, was named in advance."
     if study.failures:
         yield f"{listing(study.labels[name] for name in study.failures)} could not be fitted."
+
+
+def _ensembles(study: Study) -> Iterator[str]:
+    entrants = study.lineup.entrants
+    singles = {name for name, entrant in entrants.items() if not entrant.members}
+    for name in (name for name in entrants if name not in singles):
+        entrant = entrants[name]
+        members = listing((study.labels[member] for member in entrant.members), limit=100)
+        if len(singles) > 2 and set(entrant.members) == singles:
+            members = "all the learners"
+        sentence = ENSEMBLES.get(entrant.kind, "{label} joins {members}.")
+        yield sentence.format(label=entrant.label, members=members)
+        if "pareto" in study.details.get(name, {}):
+            yield (
+                "Its weight was chosen from the Pareto front of balanced accuracy and Shapley "
+                "instability."
+            )
+        if entrant.kind == "blend" and _passed_over(study, name):
+            yield "It passes over learners that hold patients’ rows."
+
+
+def _passed_over(study: Study, blend: str) -> bool:
+    entrant = study.lineup.entrants[blend]
+    holds = {study.fitted[m].predictor.any_rows() for m in entrant.members if m in study.fitted}
+    return holds == {True, False} and not entrant.learner.get_params(deep=False)["allow_rows"]
 
 
 def _tuning(entrant: Entrant) -> str:

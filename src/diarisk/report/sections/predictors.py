@@ -73,7 +73,9 @@ def _rows(name: str, column: Column, description: Description) -> Iterator[Row]:
     groups, missing = (overall, *description.by_class), percent(overall.missing)
     if isinstance(overall, Summary):
         digits = wording.digits_for(overall.sd)
-        cells = [_summary(group, digits) for group in groups if isinstance(group, Summary)]
+        summaries = [group for group in groups if isinstance(group, Summary)]
+        whole = all(q % 1 == 0 for s in summaries if s.n for q in (s.q1, s.median, s.q3))
+        cells = [_summary(summary, digits, 0 if whole else digits) for summary in summaries]
         shape = Cell(number(overall.skewness, 2), number(overall.kurtosis, 2))
         yield Row([Cell(name, column.unit or ""), *cells, missing, shape])
         return
@@ -90,11 +92,11 @@ def _rows(name: str, column: Column, description: Description) -> Iterator[Row]:
         yield Row([f"{len(rest)} others", *(_count(g, rest) for g in counted)], "indented")
 
 
-def _summary(summary: Summary, digits: int) -> Cell:
+def _summary(summary: Summary, digits: int, quartile_digits: int) -> Cell:
     if not summary.n:
         return Cell("no values")
-    values = summary.mean, summary.sd, summary.median, summary.q1, summary.q3
-    mean, sd, median, q1, q3 = (number(value, digits) for value in values)
+    mean, sd = number(summary.mean, digits), number(summary.sd, digits)
+    q1, median, q3 = (number(q, quartile_digits) for q in (summary.q1, summary.median, summary.q3))
     return Cell(f"{mean} ({sd})" if summary.n > 1 else mean, f"{median} [{q1},\xa0{q3}]")
 
 
@@ -108,10 +110,9 @@ def _count(group: LevelCounts, levels: Sequence[int]) -> str:
 def _distributions(evaluation: Evaluation) -> Figure:
     schema, descriptions = evaluation.cohort.schema, evaluation.descriptions
     shown, capped = leading(descriptions, range(len(descriptions)), MAX_DRAWN)
-    columns, names, described = (
-        [values[j] for j in shown]
-        for values in (schema.columns, predictor_labels(schema), descriptions)
-    )
+    labels = predictor_labels(schema)
+    columns, names = [schema.columns[j] for j in shown], [labels[j] for j in shown]
+    described = [descriptions[j] for j in shown]
     if any(schema.levels[j] > draw.MAX_LEVELS for j in shown):
         capped += f" Only the {draw.MAX_LEVELS} commonest categories are drawn."
     return Figure(

@@ -34,9 +34,10 @@ def _scope(evaluation: Evaluation) -> str:
     target = f"the risk of the outcome ({labels[-1]})"
     if len(labels) > 2:
         target = f"the chance of each class ({listing(labels)}, the last being the outcome)"
+    noun = "candidate predictor" if evaluation.plan.preparation.select else "predictor"
     return (
         f"The final model, {evaluation.labels[evaluation.final]}, estimates {target} from "
-        f"{counted(len(cohort.schema.columns), 'predictor')}. Its performance was measured on "
+        f"{counted(len(cohort.schema.columns), noun)}. Its performance was measured on "
         "people whom it had not seen in training."
     )
 
@@ -45,7 +46,13 @@ def _key_figures(evaluation: Evaluation) -> KeyFigures:
     metrics = evaluation.performance[evaluation.final].metrics
     binary = len(evaluation.cohort.classes) == 2
     calls = ("sensitivity", "specificity") if binary else ("accuracy", "balanced_accuracy")
-    cells = {wording.METRICS[m]: _figure(metrics[m]) for m in ("auroc", "calibration_slope")}
+    event = wording.class_labels(evaluation.cohort)[-1]
+    cells = {
+        "AUROC" if binary else "Mean AUROC": _figure(metrics["auroc"]),
+        "Calibration slope" + ("" if binary else f", {event}"): _figure(
+            metrics["calibration_slope"]
+        ),
+    }
     return KeyFigures(cells | {wording.METRICS[m]: _figure(metrics[m], "%") for m in calls})
 
 
