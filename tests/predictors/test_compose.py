@@ -33,8 +33,8 @@ def test_sources_follow_columns_through_a_chain():
 
 
 def test_blocks_change_nothing():
-    X = np.arange(10.0)[:, None]
-    assert in_blocks(times(2.0), X, rows=3).tolist() == (2 * X).tolist()
+    X = np.arange(1000.0)[:, None]
+    assert in_blocks(times(2.0), X, width=1000).tolist() == (2 * X).tolist()
 
 
 @given(st.lists(st.floats(0.001, 1), min_size=2, max_size=4))

@@ -1,11 +1,15 @@
 """Steps made of steps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from diarisk.arrays import Floats, Ints
 from diarisk.predictors.step import Step
+
+# About as many values as stay in the processor's cache.
+BLOCK_VALUES = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +76,9 @@ def _only_member(step: Step, k: int) -> Step:
     return step.map_children(lambda child: _only_member(child, k))
 
 
-def in_blocks(step: Step, X: Floats, rows: int = 4096) -> Floats:
-    """`step(X)`, a block at a time, so that its working arrays stay small enough for the cache."""
+def in_blocks(function: Callable[[Floats], Floats], X: Floats, width: int = 16) -> Floats:
+    """`function(X)` a few rows at a time, where a row takes up to `width` values on its way."""
+    rows = max(BLOCK_VALUES // max(width, 1), 64)
     if len(X) <= rows:
-        return step(X)
-    return np.concatenate([step(X[start : start + rows]) for start in range(0, len(X), rows)])
+        return function(X)
+    return np.concatenate([function(X[start : start + rows]) for start in range(0, len(X), rows)])

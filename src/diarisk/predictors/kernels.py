@@ -1,21 +1,13 @@
 """Sums of Gaussian kernels, exact and approximate."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from diarisk.arrays import Floats
+from diarisk.predictors.compose import in_blocks
 from diarisk.predictors.step import Step
-
-CELLS_AT_ONCE = 2**18
-
-
-def in_blocks(function: Callable[[Floats], Floats], X: Floats, cells_a_row: int) -> Floats:
-    """Apply `function` a few rows at a time, so that its wide intermediate stays small."""
-    rows = max(1, CELLS_AT_ONCE // max(1, cells_a_row))
-    return np.vstack([function(X[i : i + rows]) for i in range(0, max(1, len(X)), rows)])
 
 
 @dataclass(frozen=True, eq=False)

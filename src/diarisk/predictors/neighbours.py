@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from diarisk.arrays import Floats, Ints
-from diarisk.predictors.kernels import in_blocks
+from diarisk.predictors.compose import in_blocks
 from diarisk.predictors.step import Step
 
 

@@ -11,13 +11,11 @@ from typing import Any, Literal
 import numpy as np
 
 from diarisk.arrays import Floats
+from diarisk.predictors.compose import in_blocks
 from diarisk.predictors.step import Step
 
 Array = Any
 """A NumPy or JAX array."""
-
-# Rows are served in blocks of about this many activations, which stay in the processor's cache.
-BLOCK_VALUES = 2**16
 
 
 def relu(z: Array) -> Array:
@@ -29,15 +27,6 @@ def sigmoid(z: Array) -> Array:
 
 
 ACTIVATIONS = {"relu": relu, "sigmoid": sigmoid}
-
-
-def in_blocks(forward: Callable[[Floats], Floats], X: Floats, width: int) -> Floats:
-    """`forward(X)` in bounded memory, where a row takes up to `width` values on its way."""
-    X = np.asarray(X, dtype=np.float64)
-    rows = max(BLOCK_VALUES // width, 16)
-    if len(X) <= rows:
-        return forward(X)
-    return np.concatenate([forward(X[start : start + rows]) for start in range(0, len(X), rows)])
 
 
 @dataclass(frozen=True, eq=False)
