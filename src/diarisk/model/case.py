@@ -16,8 +16,8 @@ class Case:
     output: str
     """The risk column that is explained."""
     explanation: Explanation
-    interval: tuple[float, float] | None
-    """None for a model that is not bagged."""
+    intervals: dict[str, tuple[float, float]]
+    """For each output, the 95 % limits of its risk. Empty for a model that is not bagged."""
     rules: LocalRules
     what_if: WhatIf
 
@@ -33,11 +33,13 @@ class Case:
     ) -> Self:
         intake = model.intake(patient, units)
         what_if = model.what_if(intake, threshold=threshold, output=output)
-        output, interval = what_if.output, None
+        intervals = {}
         if model.has_intervals:
             limits = model.risk_columns(intake, interval=True)
-            interval = float(limits[f"{output}_low"][0]), float(limits[f"{output}_high"][0])
-        return cls(model, output, model.explanation(intake), interval, model.lime(intake), what_if)
+            for name in model.outputs.names:
+                intervals[name] = float(limits[f"{name}_low"][0]), float(limits[f"{name}_high"][0])
+        explanation, rules = model.explanation(intake), model.lime(intake)
+        return cls(model, what_if.output, explanation, intervals, rules, what_if)
 
     @property
     def risks(self) -> dict[str, float]:

@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from diarisk.explain.background import MIN_PEOPLE, Background, summarise
+from diarisk.explain.background import MIN_PEOPLE, SIZE, Background, summarise
 from diarisk.studies.arranged import Arranged
 
 
-def background_of(arranged: Arranged, prevalence: float | None) -> Background | None:
+def background_of(
+    arranged: Arranged, prevalence: float | None, size: int = SIZE
+) -> Background | None:
     """The population to which risks are calibrated. None if it is too small to hide anyone in."""
     sample = arranged.sample
     if len(np.unique(sample.groups)) < MIN_PEOPLE:
         return None
     design = arranged.design(np.arange(len(sample)), prevalence)
-    summary = summarise(sample.X, sample.layout.levels, design.weight, design.clusters)
+    summary = summarise(sample.X, sample.layout.levels, design.weight, design.clusters, size)
     return Background(summary.rows[:, np.argsort(sample.layout.variables)], summary.weights)
