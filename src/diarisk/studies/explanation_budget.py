@@ -11,7 +11,6 @@ import numpy as np
 
 from diarisk.explain.background import SIZE
 from diarisk.explain.designs import WORD_PLAYERS, design
-from diarisk.explain.surrogate import SAMPLES
 from diarisk.predictors.step import Step
 from diarisk.predictors.trees import Trees
 
@@ -25,6 +24,7 @@ SHARED_WALKS = 5
 ENOUGH_PATIENTS, MOST_PATIENTS = 250, 1_000
 SMALL_BACKGROUND = 8
 FINE, COARSE = 256, 64
+LIME_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Budget:
         fineness = next((c for c in choices if affordable(0.7, *c) >= enough), choices[-1])
         patients = min(max(affordable(0.7, *fineness), 30), MOST_PATIENTS, rows)
         refitted = affordable(0.2 / (folds + 1), SMALL_BACKGROUND, COARSE)
-        lime = int(0.1 * seconds / (SAMPLES * (trees + others)))
+        lime = int(0.1 * seconds / (LIME_ROWS * (trees + others)))
         return cls(patients, *fineness, *(min(max(n, 8), 100, patients) for n in (refitted, lime)))
 
 
