@@ -22,3 +22,11 @@ def public_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the public data sets: set DIARISK_DATA to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_key_file():
+    """Without a key in the environment, pseudonyms would make one in the user's own folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DIARISK_PSEUDONYM_KEY", "a key for tests and nothing else")
+        yield
