@@ -115,21 +115,13 @@ def _reach(
         node, inside, outside = np.uint64(queue[head, 0]), queue[head, 1], queue[head, 2]
         head += np.uint64(1)
         c, child = column[node], np.uint64(left[node])
-        x_right, z_right = x[c] > threshold[node], z[c] > threshold[node]
-        fork, leaf = player[c] * (x_right != z_right), child == node
+        x_right, z_right = np.uint64(x[c] > threshold[node]), np.uint64(z[c] > threshold[node])
+        fork, leaf = player[c] & -np.int64(x_right ^ z_right), np.uint64(child == node)
         queue[found, 0], queue[found, 1], queue[found, 2] = node, inside, outside
-        found += np.uint64(leaf)
-        queue[end, 0], queue[end, 1], queue[end, 2] = (
-            child + np.uint64(z_right),
-            inside,
-            outside | fork,
-        )
-        end += np.uint64((not leaf) & (fork & inside == 0))
-        queue[end, 0], queue[end, 1], queue[end, 2] = (
-            child + np.uint64(x_right),
-            inside | fork,
-            outside,
-        )
+        found += leaf
+        queue[end, 0], queue[end, 1], queue[end, 2] = child + z_right, inside, outside | fork
+        end += np.uint64(fork & inside == 0) - leaf
+        queue[end, 0], queue[end, 1], queue[end, 2] = child + x_right, inside | fork, outside
         end += np.uint64(fork & ~outside != 0)
     return np.int64(found)
 

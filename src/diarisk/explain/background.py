@@ -12,12 +12,12 @@ import numpy as np
 
 from diarisk.arrays import Floats, Ints
 from diarisk.errors import InputError
+from diarisk.explain.dealing import Deal
 
 SIZE = 32
 MIN_PEOPLE = 10
 # This many rows settle a correlation far more finely than a few dozen rows can express it.
-MAX_ROWS = 50_000
-SWEEPS = 12
+MAX_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,10 @@ def summarise(
     size: int = SIZE,
     seed: int = 0,
 ) -> Background:
-    """Up to `size` rows, each of whose values stands for at least ten people (`groups`)."""
+    """Up to `size` rows. Each stands for ten people or more, and so does each number in it.
+
+    Rows with the same value in `groups` are one person.
+    """
     X = np.asarray(X, np.float64)
     weight = np.ones(len(X)) if weight is None else np.asarray(weight, np.float64)
     person = np.arange(len(X)) if groups is None else np.unique(groups, return_inverse=True)[1]
@@ -49,9 +52,12 @@ def summarise(
         )
     size = min(size, people // MIN_PEOPLE)
     share = _capped_shares(weight, person, 1 / (MIN_PEOPLE * size))
-    values = [_slices(X[:, j], share, count, size) for j, count in enumerate(levels)]
-    rows = _dealt(values, levels, *_draw(X, share), np.random.default_rng(seed))
-    return Background(rows, np.full(size, 1 / size))
+    values = [_slices(X[:, j].copy(), share, count, size) for j, count in enumerate(levels)]
+    rng, census = np.random.default_rng(seed), _Census(X, share, person)
+    deal = Deal(np.column_stack([rng.permutation(v) for v in values]), levels, *census.draw())
+    deal.improve()
+    deal.avoid(census.singles_out)
+    return Background(deal.rows, np.full(size, 1 / size))
 
 
 def _capped_shares(weight: Floats, person: Ints, cap: float) -> Floats:
@@ -69,14 +75,13 @@ def _capped_shares(weight: Floats, person: Ints, cap: float) -> Floats:
 def _slices(column: Floats, share: Floats, levels: int, size: int) -> Floats:
     """`size` values with the column's distribution, gaps included."""
     known = ~np.isnan(column)
-    column, share = column[known], share[known]
+    if not known.all():
+        column, share = column[known], share[known]
     count = int(np.floor(share.sum() * size + 0.5 + 1e-9))
     if levels:
         values = _codes(np.bincount(column.astype(np.intp), share, levels), count)
     else:
-        # Rounding up would make the slices thinner than ten people.
-        slices = min(count, int(share.sum() * size + 1e-9))
-        values = np.resize(_slice_means(column, share, slices), count if slices else 0)
+        values = _slice_means(column, share, count, size)
     return np.concatenate([values, np.full(size - len(values), np.nan)])
 
 
@@ -90,9 +95,11 @@ def _codes(shares: Floats, count: int) -> Floats:
     return np.repeat(np.arange(len(shares), dtype=np.float64), places)
 
 
-def _slice_means(column: Floats, share: Floats, count: int) -> Floats:
-    if count == 0:
+def _slice_means(column: Floats, share: Floats, count: int, size: int) -> Floats:
+    """Slices overlap where they would otherwise hold less than one row's share of the cohort."""
+    if share.sum() * size < 1 - 1e-9:
         return np.empty(0)
+    width = max(1 / count, 1 / (share.sum() * size))
     if np.ptp(share) == 0:
         distinct, mass = np.unique(column, return_counts=True)
     else:
@@ -100,85 +107,36 @@ def _slice_means(column: Floats, share: Floats, count: int) -> Floats:
         mass = np.bincount(tie, share)
     reached = np.concatenate([[0], np.cumsum(mass)]) / mass.sum()
     area = np.concatenate([[0], np.cumsum(distinct * (mass / mass.sum()))])
-    edges = np.linspace(0, 1, count + 1)
-    means = np.diff(np.interp(edges, reached, area)) * count
+    starts = np.linspace(0, 1 - width, count)
+    means = (np.interp(starts + width, reached, area) - np.interp(starts, reached, area)) / width
     # A slice within one tied value is exactly that value, so that a patient can agree with it.
-    nearest = distinct[np.searchsorted(reached[1:], edges[:-1] + 0.5 / count)]
+    nearest = distinct[np.searchsorted(reached[1:], starts + width / 2)]
     tied = np.isclose(means, nearest, rtol=1e-7, atol=1e-9 * np.abs(means).max())
     return np.where(tied, nearest, [float(f"{mean:.7g}") for mean in means])
 
 
-def _draw(X: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """Evenly spaced rows in an order that depends only on their content."""
-    mixers = np.random.default_rng(0).random(X.shape[1] + 1)
-    key = np.zeros(len(X))
-    for start in range(0, len(X), MAX_ROWS):
-        block = X[start : start + MAX_ROWS]
-        key[start : start + MAX_ROWS] = (np.nan_to_num(block, nan=-np.pi) * mixers[1:]).sum(axis=1)
-    order = np.argsort(key + mixers[0] * np.round(share * len(X), 6))
-    rows = order[:: -(-len(X) // MAX_ROWS)]
-    return X[rows], share[rows] / share[rows].sum()
+class _Census:
+    """The cohort's rows in an order that depends only on their content."""
 
+    def __init__(self, X: Floats, share: Floats, person: Ints) -> None:
+        self._X, self._share, self._person = X, share, person
+        self._mixers = np.random.default_rng(0).random(X.shape[1])
+        blocks = range(0, len(X), MAX_ROWS)
+        keys = np.concatenate([self._key(X[start : start + MAX_ROWS]) for start in blocks])
+        self._order = np.argsort(keys) if np.ptp(share) == 0 else np.lexsort((share, keys))
+        self._keys = keys[self._order]
 
-def _traits(column: Floats, levels: int, held: Floats) -> Floats:
-    """The standardised numbers that describe `column`, for a variable that takes values `held`."""
+    def draw(self) -> tuple[Floats, Floats]:
+        """Evenly spaced rows, and their shares."""
+        rows = self._order[:: -(-len(self._X) // MAX_ROWS)]
+        return self._X[rows], self._share[rows] / self._share[rows].sum()
 
-    def describe(values: Floats) -> Floats:
-        missing = np.isnan(values)
-        if levels > 2:
-            return np.column_stack([values[:, None] == known[None], missing]).astype(np.float64)
-        bounded = values.clip(known[0], known[-1])
-        return np.column_stack([np.where(missing, known.mean(), bounded), missing])
+    def singles_out(self, row: Floats) -> bool:
+        """Whether some people have exactly these values, but fewer than ten."""
+        key = self._key(row[None])[0]
+        same = slice(np.searchsorted(self._keys, key), np.searchsorted(self._keys, key, "right"))
+        return 0 < len(np.unique(self._person[self._order[same]])) < MIN_PEOPLE
 
-    known = np.unique(held[~np.isnan(held)])
-    if not known.size:
-        return np.empty((len(column), 0))
-    reference = describe(held)
-    varies = np.ptp(reference, axis=0) > 0
-    return (describe(column) - reference.mean(axis=0))[:, varies] / reference.std(axis=0)[varies]
-
-
-def _dealt(
-    values: list[Floats],
-    levels: Sequence[int] | Ints,
-    X: Floats,
-    share: Floats,
-    rng: np.random.Generator,
-) -> Floats:
-    """Swap values within columns until the correlations come no closer to those of `X`."""
-    rows = np.column_stack([rng.permutation(column) for column in values])
-    parts = [_traits(rows[:, j], count, values[j]) for j, count in enumerate(levels)]
-    owner = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
-    traits = np.hstack(parts)
-    cohort = np.hstack([_traits(X[:, j], count, values[j]) for j, count in enumerate(levels)])
-    cohort -= share @ cohort
-    target = np.round((cohort.T * share) @ cohort, 6) * len(rows)
-    for _ in range(SWEEPS):
-        before = rows.copy()
-        for j in np.unique(owner):
-            own = owner == j
-            order = _best_order(traits[:, own], traits[:, ~own], target[own][:, ~own])
-            rows[:, j], traits[:, own] = rows[order, j], traits[order][:, own]
-        if np.array_equal(rows, before, equal_nan=True):
-            break
-    return rows
-
-
-def _best_order(own: Floats, others: Floats, target: Floats) -> Ints:
-    """Reorder `own` by greedy swaps to bring `own.T @ others` close to `target`."""
-    order, apart = np.arange(len(own)), _pair_products(others, others)
-    for _ in range(len(own)):
-        placed = own[order]
-        slope = _pair_products(placed, others @ (placed.T @ others - target).T)
-        change = np.round(_pair_products(placed, placed) * apart - 2 * slope, 6)
-        a, b = np.unravel_index(change.argmin(), change.shape)
-        if change[a, b] >= 0:
-            break
-        order[[a, b]] = order[[b, a]]
-    return order
-
-
-def _pair_products(left: Floats, right: Floats) -> Floats:
-    """`(left[a] - left[b]) @ (right[a] - right[b])` for every pair of rows."""
-    cross = left @ right.T
-    return cross.diagonal()[:, None] + cross.diagonal() - cross - cross.T
+    def _key(self, X: Floats) -> Floats:
+        known = np.ascontiguousarray(np.where(np.isnan(X), -np.pi, X))
+        return (known * self._mixers).sum(axis=1)

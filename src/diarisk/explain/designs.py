@@ -17,6 +17,9 @@ from diarisk.arrays import Bools, Floats, Ints
 
 WORD_PLAYERS = 63
 """How many players fit in a signed word."""
+MIN_PAIRS = 4
+"""Of each size."""
+MAX_REWEIGHTINGS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +79,12 @@ def _sampled(players: int, pairs: int) -> Design:
     mass = 1 / (sizes * (players - sizes) * halved)
     counts = _allocate(pairs - 1, mass, available)
     half = np.vstack([_stratum(players, s, n, rng) for s, n in zip(sizes, counts, strict=True)])
-    weight, unseen = np.repeat(mass / counts, counts), np.repeat(1 - counts / available, counts)
+    stratum, unseen = np.repeat(sizes - 1, counts), np.repeat(1 - counts / available, counts)
 
     # Regressing on centred signs leaves the sum of the values free, to be set to the whole gain.
     signs = 2.0 * half - 1
     tilt = signs.mean(axis=1)
-    centred = signs - tilt[:, None]
-    slopes = np.linalg.solve((centred.T * weight) @ centred + 1, centred.T * weight)
-    leverage = np.einsum("pj,jp->p", centred, slopes)
+    slopes, leverage = _unbiased(signs - tilt[:, None], stratum, mass / counts, 2 / halved)
     noise = slopes**2 * unseen / np.maximum(1 - leverage, 0.1) ** 2
     half = np.vstack([np.zeros(players, bool), half])
     return Design(
@@ -94,12 +95,29 @@ def _sampled(players: int, pairs: int) -> Design:
     )
 
 
+def _unbiased(centred: Floats, stratum: Ints, weight: Floats, due: Floats) -> tuple[Floats, Floats]:
+    """The least-squares solution and its leverages, once each stratum has the leverage `due` to it.
+
+    Averaged over random orders of the players, the estimate depends on the design only through each
+    stratum's total leverage. With the totals of the complete design, it is therefore unbiased.
+    """
+    for _ in range(MAX_REWEIGHTINGS):
+        weighted = centred.T * (weight / weight.max())[stratum]
+        slopes = np.linalg.solve(weighted @ centred + 1, weighted)
+        leverage = np.einsum("pj,jp->p", centred, slopes)
+        shortfall = due / np.bincount(stratum, leverage)
+        if np.abs(shortfall - 1).max() < 1e-6:
+            break
+        weight = weight * shortfall
+    return slopes, leverage
+
+
 def _allocate(pairs: int, mass: Floats, available: Floats) -> list[int]:
     """Pairs for each size, in proportion to `mass`. Single players are always listed whole."""
     counts = [int(available[0])]
     for s in range(1, len(mass)):
         due = (pairs - sum(counts)) * mass[s] / mass[s:].sum()
-        counts.append(int(min(available[s], max(round(due), 1))))
+        counts.append(int(min(available[s], max(round(due), MIN_PAIRS))))
     return counts
 
 

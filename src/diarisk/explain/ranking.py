@@ -11,7 +11,7 @@ from diarisk.explain.stability import class_outputs, patients_and_background
 if TYPE_CHECKING:
     from diarisk.fitting import FitContext, Sample
 
-PATIENTS, BACKGROUND, COALITIONS = 128, 8, 64
+PATIENTS, BACKGROUND, COALITIONS = 256, 16, 64
 
 
 def shap_ranking(sample: "Sample", context: "FitContext") -> Floats:

@@ -16,7 +16,7 @@ from diarisk.predictors.links import probabilities
 from diarisk.predictors.step import Step
 
 EXACT_VARIABLES = 12
-COALITIONS = 512
+COALITIONS = 768
 """Against each background row, when there are more variables than that."""
 PATIENTS_PER_TASK = 32
 # Less than this is the rounding of sums that are equal on paper.

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from diarisk.fitting import FitContext, Sample
 
 # Choosing a blend weight needs a mean over patients, not each patient's values to many digits.
-MIXTURE_PATIENTS, MIXTURE_BACKGROUND, MIXTURE_COALITIONS = 32, 8, 64
+MIXTURE_PATIENTS, MIXTURE_BACKGROUND, MIXTURE_COALITIONS = 64, 12, 64
 
 
 def bootstrap_importance(

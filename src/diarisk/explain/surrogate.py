@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from diarisk.predictors.compose import in_blocks
 from diarisk.predictors.links import probabilities
 from diarisk.predictors.step import Step
 
-SAMPLES = 1024
+STRATA = 37
+"""There are as many neighbours as its square, or that of a prime above the number of variables."""
 KERNEL_WIDTH = 0.75
 """Times the square root of the number of variables, as its authors have it."""
 RIDGE = 1e-6
@@ -43,7 +45,6 @@ def lime(
     levels: Sequence[int] | Ints,
     outputs: Floats,
     seed: int = 0,
-    samples: int = SAMPLES,
 ) -> LimeFit:
     """Fit the rules that patient `x` meets. The background gives quartiles and neighbours."""
     rng = np.random.default_rng(seed)
@@ -55,7 +56,7 @@ def lime(
     chance[-1] = ~inside[:-1].any(axis=0) / len(pool)
     # The kernel is a product over variables, so neighbours can be drawn from it, not weighted.
     chance *= np.where(inside, 1, np.exp(-0.5 / (KERNEL_WIDTH**2 * len(x))))
-    picks = _draw(chance, samples, rng), np.arange(len(x))
+    picks = _draw(pool, chance, rng), np.arange(len(x))
     risk = probabilities(in_blocks(predictor, pool[picks])) @ outputs
     weights, intercept, r_squared = _regress(inside[picks], risk)
     return LimeFit(weights, low, high, intercept, r_squared, intercept + weights.sum(axis=0))
@@ -78,11 +79,22 @@ def _quartiles(column: Floats, weights: Floats) -> Floats:
     return np.interp([0.25, 0.5, 0.75], middles, column[order])
 
 
-def _draw(chance: Floats, samples: int, rng: np.random.Generator) -> Ints:
-    """A Latin hypercube of pool rows, with each column's own chances."""
-    reached = np.cumsum(chance, axis=0) / chance.sum(axis=0)
-    points = (np.arange(samples) + 0.5) / samples
-    return np.column_stack([rng.permutation(np.searchsorted(c, points)) for c in reached.T])
+def _draw(pool: Floats, chance: Floats, rng: np.random.Generator) -> Ints:
+    """For each neighbour and variable, the row of `pool` whose value it takes.
+
+    The draws are a Latin hypercube built on an orthogonal array (Tang, JASA 1993): every pair of
+    variables is evenly covered, so that no variable's effect adds noise to another's weight.
+    """
+    q = next(n for n in count(max(STRATA, pool.shape[1])) if all(n % f for f in range(2, n)))
+    a, b = np.divmod(np.arange(q * q), q)
+    picks = np.empty((q * q, pool.shape[1]), np.intp)
+    for j, order in enumerate(np.argsort(pool, axis=0, kind="stable").T):
+        stratum = rng.permutation(q)[(b + j * a) % q]
+        within = rng.permuted(a.reshape(q, q).T, axis=1)[stratum, a]
+        reached = np.cumsum(chance[order, j])
+        points = (stratum * q + within + 0.5) / (q * q) * reached[-1]
+        picks[:, j] = order[np.searchsorted(reached, points)]
+    return picks
 
 
 def _regress(met: Bools, risk: Floats) -> tuple[Floats, Floats, Floats]:
