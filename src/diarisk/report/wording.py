@@ -96,7 +96,7 @@ def digits_for(spread: float) -> int:
 
 def class_labels(cohort: Cohort) -> list[str]:
     """A code such as 1 or "yes" means nothing without the name of the outcome."""
-    if all(len(name) > 4 and yes_no(name) is None for name in cohort.classes):
+    if all(len(name) > 4 and yes_no(name.casefold()) is None for name in cohort.classes):
         return list(cohort.classes)
     return [f"{cohort.outcome} = {name}" for name in cohort.classes]
 
