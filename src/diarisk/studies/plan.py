@@ -1,8 +1,8 @@
 """Everything that decides a study's result, as one validated object."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
 
 from diarisk.data.spec import CohortSpec
 from diarisk.learners.calibration import Calibration
@@ -10,6 +10,14 @@ from diarisk.learners.search import Search
 from diarisk.prepare.settings import Preparation
 
 PLAN_VERSION = 1
+
+Leak = Literal[
+    "outcome_in_predictors",
+    "prepare_before_split",
+    "resample_before_split",
+    "no_recalibration",
+    "split_copies",
+]
 
 
 class Section(BaseModel):
@@ -30,12 +38,18 @@ class ModelSpec(Section):
 class Validation(Section):
     """How rows are held out. What is left unset follows the number of rows."""
 
-    split: Literal["folds", "holdout"] = "folds"
+    split: Literal["folds", "holdout", "site", "time"] | None = None
+    """Unless set: by time if the plan has a `period`, by site if it has a `site`, else folds."""
     folds: int | None = Field(default=None, ge=2, le=100)
     repeats: int | None = Field(default=None, ge=1, le=100)
     test_share: float = Field(default=0.2, gt=0, lt=1)
     inner_folds: int | None = Field(default=None, ge=2, le=100)
     resamples: int = Field(default=1000, ge=100, le=100_000)
+
+    @property
+    def single(self) -> bool:
+        """Whether there is one test set, and so no spread over folds."""
+        return self.split in {"holdout", "time"}
 
 
 class Extras(Section):
@@ -44,6 +58,23 @@ class Extras(Section):
     explanations: bool = True
     tsne: bool = True
     robustness: bool = False
+    tests: tuple[PositiveInt, ...] = Field(default=(), max_length=100)
+    """Numbers of people who could be tested, for the capacity table."""
+    population: PositiveInt | None = None
+    """Among how many people; as many as were held out, unless given."""
+
+    @field_validator("tests", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return (value,) if isinstance(value, int) else value
+
+
+class Blanking(Section):
+    """Values to wipe out at random, in an experiment on sparse records."""
+
+    columns: tuple[str, ...]
+    share: float = Field(ge=0, lt=1)
+    to: Literal["missing", "zero"] = "missing"
 
 
 class Provenance(Section):
@@ -57,11 +88,20 @@ class Plan(CohortSpec):
     version: int = PLAN_VERSION
     title: str | None = None
     data: str | None = None
-    decimal: Literal[".", ","] | None = None
     out: str | None = None
     overwrite: bool = False
     workers: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**30)
+
+    time: str | None = None
+    """The column of times from the start of follow-up to the event or the last contact."""
+    horizon: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    period: str | None = None
+    """The column of dates or periods at which people were seen."""
+    strata: str | None = None
+    cluster: str | None = None
+    subgroups: tuple[str, ...] = ()
+    """Columns by which to judge the final model, beside sex, age and ethnicity."""
 
     models: tuple[str, ...] = ()
     final: str | None = None
@@ -75,11 +115,32 @@ class Plan(CohortSpec):
     threshold: float | None = Field(default=None, gt=0, lt=1)
     """A fixed risk from which to call a patient positive, in place of `sensitivity`."""
 
+    default_recipe: bool = False
+    """Whether to fit the default recipe too, on the same splits but without this plan's steps."""
+    prepare_once: bool = False
+    """Whether a training part's inner folds share one imputation, selection and scaling."""
+    leaks: tuple[Leak, ...] = ()
+    blank: Blanking | None = None
+    variants: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
     validation: Validation = Validation()
     preparation: Preparation = Preparation()
     model: dict[str, ModelSpec] = Field(default_factory=dict)
     report: Extras = Extras()
     provenance: Provenance | None = None
+
+    @property
+    def roles(self) -> dict[str, str]:
+        own = {role: getattr(self, role) for role in ("time", "period", "strata", "cluster")}
+        return super().roles | {role: name for role, name in own.items() if name}
+
+    @model_validator(mode="after")
+    def _leaks_apply(self) -> Self:
+        if "resample_before_split" in self.leaks and not self.preparation.synthesises:
+            raise ValueError('resample_before_split needs resample = "smote" or "smote_nc"')
+        if "no_recalibration" in self.leaks and self.calibration != "none":
+            raise ValueError('no_recalibration needs calibration = "none"')
+        return self
 
     @field_validator("version")
     @classmethod
@@ -97,7 +158,7 @@ class Plan(CohortSpec):
             return tuple(name.strip() for name in models.split(",") if name.strip())
         return models
 
-    @field_validator("keep", "drop", "predictors", "include", "exclude", mode="before")
+    @field_validator("keep", "drop", "predictors", "include", "exclude", "subgroups", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return (value,) if isinstance(value, str) else value
