@@ -1,0 +1,1 @@
+"""Building and validating `screening`, the bundled model. See docs/screening.md."""
