@@ -64,6 +64,13 @@ def interval(estimate: Estimate, digits: int = 3) -> str:
 
 
 def cell(estimate: Estimate, digits: int = 3, signed: bool = False) -> Cell:
+    """A value and its interval, with one more place if the limits would otherwise look alike.
+
+    >>> cell(Estimate(0.8301, 0.8282, 0.8321), 2)
+    Cell(text='0.830', aside='0.828 to 0.832')
+    """
+    low, high = estimate.low, estimate.high
+    digits += low < high and round(low, digits) == round(high, digits)
     return Cell(number(estimate.value, digits, signed), interval(estimate, digits))
 
 
@@ -73,8 +80,8 @@ def bracketed(estimate: Estimate, digits: int = 2, signed: bool = False) -> str:
     >>> bracketed(Estimate(0.836, 0.807, 0.864))
     '0.84 (95% CI 0.81 to 0.86)'
     """
-    value, limits = number(estimate.value, digits, signed), interval(estimate, digits)
-    return f"{value} (95% CI {limits})" if limits else value
+    shown = cell(estimate, digits, signed)
+    return f"{shown.text} (95% CI {shown.aside})" if shown.aside else shown.text
 
 
 def quoted(estimate: Estimate) -> str:
@@ -83,8 +90,8 @@ def quoted(estimate: Estimate) -> str:
     >>> quoted(Estimate(0.836, 0.807, 0.864))
     '0.84, 95% CI 0.81 to 0.86'
     """
-    value, limits = number(estimate.value, 2), interval(estimate, 2)
-    return f"{value}, 95% CI {limits}" if limits else value
+    shown = cell(estimate, 2)
+    return f"{shown.text}, 95% CI {shown.aside}" if shown.aside else shown.text
 
 
 def digits_for(spread: float) -> int:

@@ -53,14 +53,15 @@ def _key_figures(evaluation: Evaluation) -> KeyFigures:
             metrics["calibration_slope"]
         ),
     }
-    return KeyFigures(cells | {wording.METRICS[m]: _figure(metrics[m], "%") for m in calls})
+    return KeyFigures(cells | {wording.METRICS[m]: _percentage(metrics[m]) for m in calls})
 
 
-def _figure(estimate: Estimate, unit: str = "") -> Cell:
-    limits = wording.interval(estimate, 2)
-    if not unit:
-        return Cell(wording.number(estimate.value, 2), limits and f"95% CI {limits}")
-    value, low, high = (
-        wording.percent(v, 0) for v in (estimate.value, estimate.low, estimate.high)
-    )
-    return Cell(value, limits and f"95% CI {low} to {high}")
+def _figure(estimate: Estimate) -> Cell:
+    shown = wording.cell(estimate, 2)
+    return Cell(shown.text, shown.aside and f"95% CI {shown.aside}")
+
+
+def _percentage(share: Estimate) -> Cell:
+    shown = wording.cell(Estimate(100 * share.value, 100 * share.low, 100 * share.high), 0)
+    unit = "" if shown.text == wording.NOT_ESTIMABLE else "%"
+    return Cell(shown.text + unit, shown.aside and f"95% CI {shown.aside}%")
