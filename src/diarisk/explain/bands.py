@@ -6,7 +6,6 @@ import numpy as np
 
 from diarisk.arrays import Bools, Floats
 from diarisk.data.column import Column, figure
-from diarisk.explain import wording
 
 LEAST_PATIENTS = 5
 """On each side of an edge."""
@@ -70,7 +69,6 @@ def _best_run(net: Floats, counts: np.ndarray) -> Bools:
 def _shown(column: Column, low: float, high: float) -> str:
     if low == high:
         return column.show(low)
-    low, high = wording.rounded(low), wording.rounded(high)
     if np.isinf(low):
         return f"up to {column.show(high)}"
     return f"from {column.show(low)}" if np.isinf(high) else f"{figure(low)} to {column.show(high)}"

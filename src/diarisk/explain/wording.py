@@ -55,15 +55,15 @@ def rule(column: Column, low: float, high: float) -> str:
     """The rule `low < value <= high`. Equal bounds name one value, and NaN a missing one.
 
     >>> bmi = Column("BMI", variable="bmi", unit="kg/m²")
-    >>> rule(bmi, 27.43, 32.2), rule(bmi, 36.6, math.inf), rule(bmi, math.nan, math.nan)
+    >>> rule(bmi, 27.4, 32.2), rule(bmi, 36.6, math.inf), rule(bmi, math.nan, math.nan)
     ('over 27.4, up to 32.2 kg/m²', 'over 36.6 kg/m²', 'missing')
     """
     if math.isnan(low) or low == high:
         return column.show(low)
     if math.isinf(high):
-        return "known" if math.isinf(low) else f"over {column.show(rounded(low))}"
-    upper = f"up to {column.show(rounded(high))}"
-    return upper if math.isinf(low) else f"over {figure(rounded(low))}, {upper}"
+        return "known" if math.isinf(low) else f"over {column.show(low)}"
+    upper = f"up to {column.show(high)}"
+    return upper if math.isinf(low) else f"over {figure(low)}, {upper}"
 
 
 def joined(parts: Sequence[str]) -> str:

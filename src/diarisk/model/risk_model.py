@@ -34,6 +34,11 @@ Units = Mapping[str, str] | None
 Patients = pd.DataFrame | Mapping[str, object]
 
 NOTHING_KNOWN = "every predictor is missing"
+DECLARED_LEAK = "declared_leak"
+LEAKY = (
+    "The plan declares `leaks`, so its model is unfit for patients and is never saved. "
+    "Remove `leaks` from the plan, or run it as a study."
+)
 HOLDS_ROWS = (
     "This model holds patients' rows, as nearest-neighbour and support vector models do, so its "
     "file would be patient data. To save it all the same, pass --save-rows (`save_rows` in a plan "
@@ -237,6 +242,8 @@ class RiskModel:
 
     def save(self, path: str | Path, save_rows: bool = False) -> None:
         """Write the model file. One that would hold patients' rows needs `save_rows`."""
+        if any(finding.code == DECLARED_LEAK for finding in self.findings):
+            raise InputError(LEAKY)
         if self.predictor.any_rows() and not save_rows:
             raise InputError(HOLDS_ROWS)
         content = {

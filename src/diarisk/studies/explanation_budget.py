@@ -1,30 +1,36 @@
 """How many patients a study explains, and how finely.
 
 The effort follows the sizes of the table and the model, never a clock, so that a study gives the
-same figures on any machine. Costs are nominal seconds on one core; only their ratios matter.
+same figures on any machine. Costs are rough seconds on one core; only their ratios matter.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
-from diarisk.explain.background import SIZE
-from diarisk.explain.designs import WORD_PLAYERS, design
+from diarisk.explain.background import SIZE, Background
+from diarisk.explain.designs import design
+from diarisk.explain.mixing import Junction, Mixing
 from diarisk.predictors.step import Step
 from diarisk.predictors.trees import Trees
 
-PER_FIT, USUAL_CELLS, GROWTH = 0.12, 6_000, 0.45
+PER_FIT, USUAL_CELLS, GROWTH = 0.1, 6_000, 0.45
 """For each fit of the recipe to a table of the usual size, and the power by which that grows."""
-PER_TREE_LEVEL, PER_NUMBER, PER_COLUMN = 1.5e-9, 0.2e-9, 3e-9
-SHARED_WALKS = 5
-"""How many times quicker trees are on coalitions than on as many separate rows."""
+MAIN_SHARE, REFIT_SHARE, LIME_SHARE = 0.65, 0.25, 0.1
+
+# One row, through a model as it is...
+PER_TREE_LEVEL, PER_NUMBER, PER_COLUMN = 1.5e-9, 0.7e-9, 3e-9
+# ...and through the steps that Shapley values have a quick way with.
+ROWS_PER_GAME, QUICK_PER_NUMBER, QUICK_PER_STEP = 12, 0.01e-9, 10e-9
+LIME_SIDE, LIME_PER_CELL = 31, 70e-9
 
 # Many patients, each explained roughly, show a cohort better than a few explained exactly.
-ENOUGH_PATIENTS, MOST_PATIENTS = 250, 1_000
+LEAST_PATIENTS, ENOUGH_PATIENTS, MOST_PATIENTS = 30, 300, 2_000
+LEAST_EXTRA, MOST_EXTRA = 4, 100
 SMALL_BACKGROUND = 8
 FINE, COARSE = 256, 64
-LIME_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -37,32 +43,57 @@ class Budget:
     lime: int
 
     @classmethod
-    def of(cls, predictor: Step, rows: int, variables: int, folds: int) -> Self:
+    def of(cls, predictor: Step, background: Background, rows: int, folds: int) -> Self:
+        variables = background.rows.shape[1]
         seconds = PER_FIT * (folds + 1) * (rows * variables / USUAL_CELLS) ** GROWTH
-        trees, others = _row_costs(predictor, variables)
-        mixture = others + trees / (SHARED_WALKS if variables <= WORD_PLAYERS else 1)
+        junctions = Mixing(predictor, background.rows).junctions
 
-        def affordable(share: float, background: int, coalitions: int) -> int:
-            mixtures = background * len(design(variables, coalitions).coalitions)
-            return int(share * seconds / (mixtures * mixture))
+        def affordable(share: float, size: int, coalitions: int) -> int:
+            game = _game_cost(junctions, len(design(variables, coalitions).coalitions))
+            return int(share * seconds / (size * game))
 
         choices = (SIZE, FINE), (SIZE, COARSE), (SMALL_BACKGROUND, COARSE)
         enough = min(rows, ENOUGH_PATIENTS)
-        fineness = next((c for c in choices if affordable(0.7, *c) >= enough), choices[-1])
-        patients = min(max(affordable(0.7, *fineness), 30), MOST_PATIENTS, rows)
-        refitted = affordable(0.2 / (folds + 1), SMALL_BACKGROUND, COARSE)
-        lime = int(0.1 * seconds / (LIME_ROWS * (trees + others)))
-        return cls(patients, *fineness, *(min(max(n, 8), 100, patients) for n in (refitted, lime)))
+        fineness = next((c for c in choices if affordable(MAIN_SHARE, *c) >= enough), choices[-1])
+        patients = min(max(affordable(MAIN_SHARE, *fineness), LEAST_PATIENTS), MOST_PATIENTS, rows)
+        refitted = affordable(REFIT_SHARE / (folds + 1), SMALL_BACKGROUND, COARSE)
+        lime = int(LIME_SHARE * seconds / _lime_cost(junctions, variables))
+        extras = (min(max(n, LEAST_EXTRA), MOST_EXTRA, patients) for n in (refitted, lime))
+        return cls(patients, *fineness, *extras)
 
 
-def _row_costs(predictor: Step, variables: int) -> tuple[float, float]:
-    """Of one row in the model's trees, and in all its other steps."""
-    trees = others = 0.0
+def _game_cost(junctions: Sequence[Junction], coalitions: int) -> float:
+    """Of one patient against one background row."""
+    cost = 0.0
+    for junction in junctions:
+        levels, numbers = _size(junction.step)
+        if junction.opaque:
+            row = PER_TREE_LEVEL * levels + PER_NUMBER * numbers
+            cost += coalitions * (row + PER_COLUMN * len(junction.sources))
+        else:
+            cost += ROWS_PER_GAME * PER_TREE_LEVEL * levels
+            cost += coalitions * (QUICK_PER_STEP + QUICK_PER_NUMBER * numbers)
+    return cost
+
+
+def _lime_cost(junctions: Sequence[Junction], variables: int) -> float:
+    row = LIME_PER_CELL * variables
+    for junction in junctions:
+        levels, numbers = _size(junction.step)
+        row += (
+            PER_TREE_LEVEL * levels + (PER_NUMBER if junction.opaque else PER_NUMBER / 10) * numbers
+        )
+    return max(LIME_SIDE, variables) ** 2 * row
+
+
+def _size(predictor: Step) -> tuple[int, int]:
+    """The levels of all its trees, and the numbers in all its other steps."""
+    levels = numbers = 0
     for step in predictor.walk():
         if isinstance(step, Trees):
-            trees += PER_TREE_LEVEL * int(step.depths.sum()) * step.value.shape[1]
-        else:
-            parts = (p for v in vars(step).values() for p in (v if isinstance(v, tuple) else (v,)))
-            numbers = sum(part.size for part in parts if isinstance(part, np.ndarray))
-            others += PER_NUMBER * numbers
-    return trees, others + PER_COLUMN * variables
+            levels += int(step.depths.sum())
+            continue
+        for value in (getattr(step, field.name) for field in fields(step)):
+            parts = value if isinstance(value, tuple) else (value,)
+            numbers += sum(part.size for part in parts if isinstance(part, np.ndarray))
+    return levels, numbers

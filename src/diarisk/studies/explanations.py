@@ -13,7 +13,7 @@ from diarisk.evaluate import Design, Estimate
 from diarisk.explain import wording
 from diarisk.explain.agreement import RankAgreement, rank_agreement
 from diarisk.explain.background import Background
-from diarisk.explain.bands import DecisionBand, decision_band
+from diarisk.explain.bands import NO_BAND, DecisionBand, decision_band
 from diarisk.explain.explanation import Explanation
 from diarisk.explain.local_rules import LocalRules
 from diarisk.explain.shapley import Shapley
@@ -28,6 +28,8 @@ from diarisk.studies.nested import FoldResult
 from diarisk.studies.workers import Progress, ticker
 
 EXAMPLE_QUANTILES = (0.2, 0.95)
+NEGLIGIBLE = 0.01
+"""Of the leading variable's importance. Below it, the sign of a contribution means nothing."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,19 @@ class Explanations:
         """The variables, from the most important down."""
         return np.argsort(-self.importance.sum(axis=1), kind="stable")
 
+    @cached_property
+    def material(self) -> list[int]:
+        """The ranking, without the variables that the model all but ignores."""
+        sizes = self.importance.sum(axis=1)
+        return [j for j in self.ranking.tolist() if sizes[j] >= NEGLIGIBLE * sizes.max()]
+
     def estimate(self, variable: int, output: int) -> Estimate:
         parts = self.importance, self.importance_low, self.importance_high
         return Estimate(*(float(part[variable, output]) for part in parts))
 
     def band(self, variable: int, output: int) -> DecisionBand:
+        if variable not in self.material:
+            return NO_BAND
         sample, categorical = self.sample, bool(self.sample.schema.levels[variable])
         return decision_band(sample.X[:, variable], sample.values[:, variable, output], categorical)
 
@@ -107,7 +117,7 @@ def explain_study(
     if not plan.report.explanations or model.background is None:
         return None
     tick = ticker(progress, "Explanations", 2)
-    budget = Budget.of(model.predictor, *arranged.sample.X.shape, len(folds))
+    budget = Budget.of(model.predictor, model.background, len(arranged.rows), len(folds))
     chosen = np.random.default_rng(plan.seed).permutation(len(arranged.rows))[: budget.patients]
     X, design = arranged.cohort.X[arranged.rows[chosen]], arranged.design(chosen, plan.prevalence)
     small = background_of(arranged, plan.prevalence, SMALL_BACKGROUND)

@@ -1,6 +1,7 @@
 """Shapley values over a cohort: their sizes, their spread, and their course along each variable."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -18,7 +19,7 @@ from diarisk.studies.explanations import Explanations
 
 MAX_DOTS = 300
 """In a row or a panel. More would only hide each other, and swell the file."""
-SHADES = (BLUE, "#6FAFD4", "#B9A9B4", "#E89A62", VERMILION)
+SHADES = (BLUE, "#6FAFD4", "#A383BF", "#E89A62", VERMILION)
 Key = list[tuple[Artist, str]]
 
 
@@ -28,12 +29,11 @@ def overview(found: Explanations, variables: Sequence[int]) -> Drawing:
     height = (0.24 if len(outputs.names) == 1 else 0.3) * len(variables) + 0.1
     top = 0.25 if len(outputs.names) == 1 else 0.42
     drawing, (left, right) = canvas.panels(2, 2, height, left=1.55, top=top, gap=(0.3, 0))
-    key = _importance(left, found, variables)
+    _key(left, _importance(left, found, variables), columns=2)
     left.set_xlabel("Mean size of contribution (points)")
     canvas.name_rows(left, [canvas.fitted(labels[j], 1.45) for j in variables])
-    key += _beeswarm(right, found, variables)
+    _key(right, _beeswarm(right, found, variables), columns=3)
     right.set_xlabel(canvas.fitted(f"Contribution to {subject(outputs.main)} (points)", 2.5))
-    canvas.legend(drawing, key, columns=3)
     return drawing
 
 
@@ -56,6 +56,14 @@ def dependence(found: Explanations, variables: Sequence[int]) -> Drawing:
     for ax in axes[::columns]:
         ax.set_ylabel("Points of risk")
     return drawing
+
+
+def _key(ax: Axes, entries: Key, columns: int) -> None:
+    if entries:
+        artists, labels = zip(*entries, strict=True)
+        place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
+        fitted = [canvas.fitted(label, 1.1) for label in labels]
+        ax.legend(artists, fitted, ncols=columns, handlelength=0.8, columnspacing=0.8, **place)
 
 
 def _importance(ax: Axes, found: Explanations, variables: Sequence[int]) -> Key:
@@ -91,7 +99,7 @@ def _beeswarm(ax: Axes, found: Explanations, variables: Sequence[int]) -> Key:
     return list(
         zip(
             swatches,
-            ("Low value, or no", "High value, or yes", "Missing, or a category"),
+            ("Low, or no", "High, or yes", "Other"),
             strict=True,
         )
     )

@@ -12,14 +12,14 @@ from diarisk.report.figures.canvas import BLUE, GREY, INK, PALE, VERMILION
 from diarisk.report.wording import sentence_case
 
 MAX_STEPS = 9
-NAMES = 1.55
+NAMES = 1.75
 """The room for names and values, in inches."""
 
 
 def waterfalls(explanation: Explanation, output: str | None = None) -> Drawing:
     """One panel for each patient, side by side."""
     count, steps = len(explanation), min(len(explanation.schema.columns), MAX_STEPS)
-    room = NAMES if count > 1 else 1.6 * NAMES
+    room = NAMES if count > 1 else 1.4 * NAMES
     drawing, axes = canvas.panels(
         count, count, 0.2 * (steps + 2), left=room + 0.08, top=0.08, gap=(room + 0.2, 0)
     )
@@ -46,16 +46,15 @@ def _waterfall(
 
     span = max(np.ptp(levels), 0.005)
     inches = ax.get_position().width * canvas.FULL
-    ax.set_xlim(max(levels.min() - 0.06 * span, 0), levels.max() + 0.45 * span / (inches - 0.45))
+    ax.set_xlim(levels.min() - 0.06 * span, levels.max() + 0.45 * span / (inches - 0.45))
     ends = [levels[0], *np.maximum(levels[:-1], levels[1:]), levels[-1]]
     texts = [percent(levels[0]), *map(points, sizes), percent(explanation.risk[row, k])]
     for y, (x, text) in enumerate(zip(ends, texts, strict=True)):
         weight = "bold" if y == last else "normal"
         ax.text(x + 0.07 * span / inches, y, text, va="center", size=7.5, weight=weight)
     canvas.name_rows(ax, ["Average", *names, "This patient"], bold=last)
-    ax.set_xticks(
-        [tick for tick in ax.get_xticks() if ax.get_xlim()[0] <= tick <= min(ax.get_xlim()[1], 1)]
-    )
+    left, right = np.clip(ax.get_xlim(), 0, 1)
+    ax.set_xticks([tick for tick in ax.get_xticks() if left <= tick <= right])
     ax.xaxis.set_major_formatter(canvas.as_percent())
     ax.set_xlabel(canvas.fitted(sentence_case(subject(explanation.outputs.names[k])), inches))
     ax.spines["left"].set_visible(False)

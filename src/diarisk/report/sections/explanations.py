@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import astuple
 from functools import partial
 
 import numpy as np
@@ -12,11 +11,11 @@ from diarisk.explain.wording import in_sentence, joined, subject
 from diarisk.report.document import Block, Figure, Paragraph, Row, Section, Table
 from diarisk.report.figures import explanations as draw
 from diarisk.report.figures.waterfall import waterfalls
-from diarisk.report.wording import cell, number, predictor_labels, sentence_case
+from diarisk.report.wording import number, predictor_labels, sentence_case
 from diarisk.studies.explanations import Explanations
 from diarisk.studies.results import Evaluation, Study
 
-MAX_VARIABLES, MAX_PANELS = 12, 6
+MAX_VARIABLES, MAX_BANDS, MAX_PANELS = 12, 24, 6
 
 
 def section(study: Evaluation) -> Section | None:
@@ -55,7 +54,7 @@ def _leaders(found: Explanations) -> str:
 
 def _capped(found: Explanations, shown: int) -> str:
     count = len(found.ranking)
-    return f" The leading {shown} of {count:,} variables are shown." if shown < count else ""
+    return f" Shown: the leading {shown} of {count:,} variables." if shown < count else ""
 
 
 def _overview(found: Explanations) -> Figure:
@@ -64,7 +63,8 @@ def _overview(found: Explanations) -> Figure:
         "The importance of each variable, and the direction of its effect",
         "Left: the mean size of the contribution, with a 95% interval from resampling patients. "
         "Right: a dot for each of a sample of patients. Where the orange dots lie to the right, "
-        f"high values raise the risk.{_capped(found, MAX_VARIABLES)}",
+        "high values raise the risk. Grey is a missing value, or a category with no order."
+        + _capped(found, MAX_VARIABLES),
         f"Bars of importance beside a beeswarm. The longest are for {_leaders(found)}.",
         partial(draw.overview, found, found.ranking[:MAX_VARIABLES].tolist()),
     )
@@ -73,35 +73,40 @@ def _overview(found: Explanations) -> Figure:
 def _bands(found: Explanations) -> Table:
     schema, outputs = found.sample.schema, found.sample.outputs.names
     labels, rows = predictor_labels(schema), []
-    shown = MAX_VARIABLES if len(outputs) == 1 else MAX_VARIABLES // 2
+    shown = found.material[: max(MAX_BANDS // len(outputs), 1)]
     for k, output in enumerate(outputs):
         if len(outputs) > 1:
             rows.append(Row([sentence_case(subject(output))], "heading"))
-        for j in found.ranking[:shown]:
-            size = cell(Estimate(*(100 * part for part in astuple(found.estimate(j, k))[:3])), 1)
+        for j in shown:
+            size = _points(found.estimate(j, k))
             band = found.band(j, k).shown(schema.columns[j])
             rows.append(Row([labels[j], band, size], "indented" if len(outputs) > 1 else "plain"))
     return Table(
         "Decision bands: where each variable raises the risk",
-        ["Variable", "Raises the risk", "Importance (points)"],
+        ["Variable", "Raises the risk", "Importance in points (95% CI)"],
         rows,
         "Inside its band a variable mostly raises the risk above the average, and outside it "
         "mostly lowers it. Bands depend on this cohort’s average, and are not diagnostic cut-offs."
-        + _capped(found, shown),
+        + _capped(found, len(shown)),
         text_columns=2,
     )
 
 
+def _points(estimate: Estimate) -> str:
+    value, low, high = (number(100 * v, 1) for v in (estimate.value, estimate.low, estimate.high))
+    return f"{value} ({low} to {high})"
+
+
 def _dependence(found: Explanations) -> Figure:
-    shown = max(MAX_PANELS // len(found.sample.outputs.names), 1)
+    shown = found.material[: max(MAX_PANELS // len(found.sample.outputs.names), 1)]
     return Figure(
         "dependence",
         "How the contribution changes with the value",
         "A dot is a patient whose value is known, and the decision band is shaded. Dots spread up "
         "and down where the effect depends on other variables. Each panel has its own scale."
-        + _capped(found, shown),
+        + _capped(found, len(shown)),
         "Scatter plots of contribution against value, for the leading variables.",
-        partial(draw.dependence, found, found.ranking[:shown].tolist()),
+        partial(draw.dependence, found, shown),
     )
 
 
