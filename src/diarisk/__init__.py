@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from diarisk.errors import InputError
 
 if TYPE_CHECKING:
-    from diarisk.api import RiskModel, check, fit, load, read, study
+    from diarisk.api import RiskModel, check, fit, load, read, study, validate
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "RiskModel", "check", "fit", "load", "read", "study"]
+__all__ = ["InputError", "RiskModel", "check", "fit", "load", "read", "study", "validate"]
 
 
 def __getattr__(name: str) -> Any:

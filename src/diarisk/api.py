@@ -9,11 +9,12 @@ import pandas as pd
 from diarisk.data.reading import as_frame, read_table
 from diarisk.errors import InputError
 from diarisk.model import RiskModel
+from diarisk.model.bundled import load_screening
 
 if TYPE_CHECKING:
     from diarisk.data.cohort import Cohort
     from diarisk.studies.plan import Plan
-    from diarisk.studies.results import Study
+    from diarisk.studies.results import ExternalValidation, Study
     from diarisk.studies.workers import Progress
 
 
@@ -33,7 +34,9 @@ def read(
 
 
 def load(path: str | Path) -> RiskModel:
-    """Open a model file."""
+    """Open a model file, or "screening", the bundled model."""
+    if str(path) == "screening" and not Path(path).is_file():
+        return load_screening()
     return RiskModel.load(path)
 
 
@@ -42,9 +45,11 @@ def check(
 ) -> "Cohort":
     """Audit a table as a study would, and return the cohort with its `findings`."""
     from diarisk.data.cohort import build_cohort
+    from diarisk.studies.structure import structured
 
     settings = _plan(table, plan, options)
-    return build_cohort(_table(table, settings), settings)
+    frame = _table(table, settings)
+    return structured(build_cohort(frame, settings), frame, settings)[0]
 
 
 def study(
@@ -97,6 +102,38 @@ def fit(
     if settings.out:
         model.save(settings.out, save_rows=settings.save_rows)
     return model
+
+
+def validate(
+    model: RiskModel | str | Path,
+    table: Any = None,
+    *,
+    recalibrate: bool = False,
+    plan: "Plan | str | Path | None" = None,
+    progress: "Progress | None" = None,
+    **options: Any,
+) -> "ExternalValidation":
+    """Test a model, or a model file, on a new cohort.
+
+    The other arguments are those of `study`, without the settings that shape a model. With
+    `recalibrate`, the result's `model` has a new intercept and slope, and is saved under `out`.
+    """
+    from diarisk.report.folder import check_destination, write_study
+    from diarisk.studies.external import check_settings, run_validation
+    from diarisk.studies.workers import no_progress, ticker
+
+    check_settings(options)
+    settings, progress = _plan(table, plan, options), progress or no_progress
+    if settings.out:
+        inputs = [part for part in (model, plan) if _is_path(part)]
+        check_destination(Path(settings.out), settings.overwrite, inputs)
+    original = model if isinstance(model, RiskModel) else load(model)
+    result = run_validation(original, _table(table, settings), settings, recalibrate, progress)
+    if settings.out:
+        tick = ticker(progress, "Report", 1)
+        write_study(result, Path(settings.out), settings.overwrite)
+        tick()
+    return result
 
 
 def _is_path(value: object) -> TypeGuard[str | Path]:

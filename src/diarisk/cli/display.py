@@ -89,8 +89,16 @@ def show_study(study: "Evaluation", folder: Path) -> None:
         final = name == study.final
         table.add_row(plain(name + " (final)" * final), *cells, style="bold" if final else None)
     Console().print("", table, sep="\n")
+    if onset := study.onset:
+        observed = onset.overall.kaplan_meier
+        say(
+            f"\nMean risk within {onset.period}: {onset.overall.mean_risk:.2%}. Kaplan-Meier: "
+            f"{observed.value:.2%} ({observed.low:.2%}–{observed.high:.2%})."
+        )
     show_findings(finding for finding in study.findings if finding.severity != "note")
     say(f"\nReport: {folder / 'report.html'}")
+    if study.saves_model:
+        say(f"Model: {folder / 'model.diarisk'}")
 
 
 def show_model(model: "RiskModel", path: Path) -> None:

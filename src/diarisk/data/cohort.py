@@ -89,18 +89,17 @@ def build_cohort(table: pd.DataFrame, spec: CohortSpec) -> Cohort:
         weight=participants.weight,
         groups=groups,
         rows=sheet.rows,
-        ids=_per_row(sheet, reserved["id"], hidden=True) if "id" in reserved else None,
+        ids=per_row(sheet, reserved["id"], hidden=True) if "id" in reserved else None,
         flow=participants.flow,
         findings=findings,
-        sites=_per_row(sheet, reserved["site"], hidden=False) if "site" in reserved else None,
+        sites=per_row(sheet, reserved["site"], hidden=False) if "site" in reserved else None,
     )
 
 
 def _reserved(participants: Participants, spec: CohortSpec, choice: Choice) -> dict[str, str]:
     """The headers of the columns that have another job than predicting."""
     sheet, outcome = participants.sheet, participants.outcome
-    asked = {"id": spec.id, "group": spec.group, "site": spec.site, "weight": spec.weight}
-    reserved = {role: sheet.find(name, f"--{role}") for role, name in asked.items() if name}
+    reserved = sheet.find_roles(spec)
     if not outcome.sources:
         if outcome.name in reserved.values():
             raise InputError(f"{outcome.name!r} is the outcome. It cannot have another job too.")
@@ -117,7 +116,7 @@ def _require_predictors(predictors: list[Typed], findings: list[Finding]) -> Non
         raise InputError(f"No predictor is left. {reasons or 'Add columns, or drop fewer.'}")
 
 
-def _per_row(sheet: Sheet, header: str, hidden: bool) -> tuple[str, ...]:
+def per_row(sheet: Sheet, header: str, hidden: bool) -> tuple[str, ...]:
     found = sheet.labels(header)
     texts = pseudonyms(found.categories) if hidden else list(found.categories)
     return tuple(np.array([*texts, ""], dtype=object)[found.codes].tolist())

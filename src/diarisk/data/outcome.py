@@ -116,6 +116,12 @@ def _spellings(
     return {text: written.get(text, text) for text in sorted(texts, key=lambda text: -rows[text])}
 
 
+def named_stage(label: str) -> int | None:
+    """0, 1 or 2 where a label names a stage of glycaemia. A yes or a case could be of any."""
+    word = compact(label)
+    return None if word in {"case", "event"} else _STAGE_OF.get(word)
+
+
 def _stage(text: str, texts: Sequence[str]) -> int | None:
     """0, 1 or 2 where a label says how severe it is, in the company of `texts`."""
     codes = {other for other in texts if other.lstrip("-").isdecimal()}

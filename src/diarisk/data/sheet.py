@@ -18,6 +18,7 @@ from diarisk.data.typed import Typed, Unusable
 from diarisk.errors import InputError
 
 MAX_COLUMNS = 2_000
+_OPTIONS = ("id", "site", "weight", "time")  # the other roles are set in a plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,13 @@ class Sheet:
 
     def find(self, name: str, asked_by: str) -> str:
         return find_header(name, self.headers, asked_by)
+
+    def find_roles(self, spec: CohortSpec) -> dict[str, str]:
+        """The header of each of `spec.roles`."""
+        return {
+            role: self.find(name, f"--{role}" if role in _OPTIONS else role)
+            for role, name in spec.roles.items()
+        }
 
     def take(self, staying: Bools) -> Self:
         if staying.all():

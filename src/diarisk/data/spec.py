@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 from diarisk.clinical.variables import CATALOGUE, Kind
 
@@ -83,7 +83,17 @@ class CohortSpec(_Settings):
     """Rules such as "age >= 18". A row stays only if it meets them all."""
     exclude: tuple[str, ...] = ()
     """A row that meets any of these rules leaves."""
+    max_row_missing: float | None = Field(default=None, ge=0, lt=1)
+    """A row leaves if it lacks a greater share of the candidate predictors."""
+    max_class_rows: tuple[PositiveInt, ...] = ()
+    """For each class, the mildest first, how many rows to draw. A smaller class stays whole."""
     columns: dict[str, ColumnSpec] = {}
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """By job, the columns that have another job than predicting."""
+        named = {"id": self.id, "group": self.group, "site": self.site, "weight": self.weight}
+        return {role: name for role, name in named.items() if name}
 
     @field_validator("prevalence")
     @classmethod

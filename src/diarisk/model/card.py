@@ -26,6 +26,10 @@ class ModelCard(BaseModel):
     events: int
     threshold: float | None = None
     """The risk from which a patient is called positive, as chosen in training."""
+    horizon: float | None = None
+    """For a model of onset, the time within which it counts, in the training file's unit."""
+    period: str | None = None
+    """That time in words, such as "4 years"."""
     profiles: tuple[Profile, ...] = ()
     """Each predictor's mean and spread in development, against which a new cohort is compared."""
     performance: dict[str, tuple[float, float, float]] = {}
@@ -41,10 +45,16 @@ class ModelCard(BaseModel):
 
     @property
     def calibration_statement(self) -> str:
+        within = f" within {self.period}" if self.period else ""
         return (
             f"Risks are calibrated to {self.population}, "
-            f"where {self.prevalence:.1%} have the outcome."
+            f"where {self.prevalence:.1%} have the outcome{within}."
         )
+
+    @property
+    def decision_threshold(self) -> float:
+        """The risk at which to weigh benefit and harm: the threshold, or else the prevalence."""
+        return min(max(self.threshold or self.prevalence, 1e-6), 1 - 1e-6)
 
 
 def usual_outputs(classes: tuple[str, ...]) -> dict[str, tuple[int, ...]]:

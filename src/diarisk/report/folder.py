@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from diarisk.errors import InputError
 from diarisk.files import atomic_folder, check_writable
 from diarisk.report.results_json import results_of, to_json
 from diarisk.studies.plan_file import to_toml
-from diarisk.studies.results import Study
+from diarisk.studies.results import Evaluation, Study
 
 MANIFEST = ".diarisk-files.json"
 """Lists what diarisk wrote into a folder, which is all that it may ever replace there."""
@@ -19,7 +19,7 @@ MANIFEST = ".diarisk-files.json"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
-def check_destination(folder: Path, overwrite: bool) -> None:
+def check_destination(folder: Path, overwrite: bool, inputs: Iterable[str | Path] = ()) -> None:
     """Refuse a folder whose contents would be lost. Called before the work and again after it."""
     check_writable(folder)
     if not folder.exists():
@@ -28,6 +28,9 @@ def check_destination(folder: Path, overwrite: bool) -> None:
         raise InputError(f"{folder} is a file. Give a folder for the results.")
     if folder.resolve() in (Path.cwd(), *Path.cwd().parents) or os.path.ismount(folder):
         raise InputError(f"The results need a folder of their own, such as {folder / 'study'}.")
+    for path in inputs:
+        if Path(path).is_file() and folder.resolve() in Path(path).resolve().parents:
+            raise InputError(f"{folder} holds {path}, which is an input. Choose another folder.")
     ours = _manifest(folder)
     stranger = next((name for name in _files(folder) if name not in ours), None)
     if ours and not overwrite:
@@ -50,13 +53,14 @@ def results_folder(folder: Path, overwrite: bool) -> Iterator[Path]:
         check_destination(folder, overwrite)
 
 
-def write_study(study: Study, folder: Path, overwrite: bool = False) -> None:
+def write_study(study: Evaluation, folder: Path, overwrite: bool = False) -> None:
     from diarisk.report.page import write_report  # Matplotlib is slow to import
 
     with results_folder(folder, overwrite) as draft:
         write_report(study, draft)
         (draft / "results.json").write_text(to_json(results_of(study)), encoding="utf-8")
-        (draft / "plan.toml").write_text(to_toml(study.plan, folder), encoding="utf-8")
+        if isinstance(study, Study):
+            (draft / "plan.toml").write_text(to_toml(study.plan, folder), encoding="utf-8")
         write_table(study.heldout, draft / "heldout.csv")
         if study.saves_model:
             study.model.save(draft / "model.diarisk", save_rows=study.plan.save_rows)

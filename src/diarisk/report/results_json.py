@@ -10,8 +10,8 @@ import numpy as np
 
 from diarisk import __version__
 from diarisk.data.cohort import Cohort
-from diarisk.evaluate import Performance
-from diarisk.studies.results import Evaluation, Study
+from diarisk.evaluate import Capacity, Performance
+from diarisk.studies.results import Evaluation, ExternalValidation, Study
 
 
 def audit_of(cohort: Cohort) -> dict[str, Any]:
@@ -41,7 +41,19 @@ def results_of(evaluation: Evaluation) -> dict[str, Any]:
         "threshold": card.threshold,
         "models": {name: model.metrics for name, model in performance.items()},
         "details": {name: _details(model) for name, model in performance.items()},
+        "subgroups": evaluation.subgroups,
+        "sites": evaluation.sites,
+        "scores": evaluation.published.compared,
+        "capacity": _capacity(evaluation.capacity),
+        "onset": evaluation.onset,
     }
+    if isinstance(evaluation, ExternalValidation):
+        results |= {
+            "shift": dict(zip(cohort.schema.names, evaluation.shift, strict=False)),
+            "recalibration": evaluation.recalibration,
+            "seed": evaluation.plan.seed,
+            "provenance": evaluation.plan.model_dump()["provenance"],
+        }
     if isinstance(evaluation, Study):
         for name, details in results["details"].items():
             details |= _fold_details(evaluation, name) | evaluation.details[name]
@@ -70,6 +82,15 @@ def _details(performance: Performance) -> dict[str, Any]:
         "versus_reference": performance.versus_reference,
         "delong": performance.delong,
     }
+
+
+def _capacity(capacity: Capacity) -> dict[str, Any]:
+    bands = {n: getattr(capacity, n) for n in ("cases_found", "share_found", "tests_per_case")}
+    rows = [
+        {"tests": int(tests), **{name: band.at(tests) for name, band in bands.items()}}
+        for tests in capacity.cases_found.x
+    ]
+    return {"population": int(capacity.population), "by_tests": rows}
 
 
 def _fold_details(study: Study, name: str) -> dict[str, Any]:

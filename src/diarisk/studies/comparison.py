@@ -26,7 +26,7 @@ class FoldStatistics:
 
     @classmethod
     def of(cls, folds: Sequence[FoldResult], names: Sequence[str]) -> Self:
-        ratio = float(np.mean([len(f.split.rows.test) / len(f.split.rows.train) for f in folds]))
+        ratio = float(np.mean([fold.split.test_ratio for fold in folds]))
         statistics = cls({}, {}, {}, {})
         for metric in FOLD_METRICS:
             test = {n: np.array([f.scored[n].test[metric] for f in folds]) for n in names}

@@ -7,20 +7,22 @@ from typing import Self
 
 import pandas as pd
 
-from diarisk.data.cohort import Cohort, build_cohort
+from diarisk.data.cohort import Cohort
 from diarisk.data.findings import Finding
 from diarisk.errors import InputError
-from diarisk.evaluate import profile
 from diarisk.explain.background import Background
 from diarisk.explain.ranking import shap_ranking
 from diarisk.model.card import ModelCard, usual_outputs
-from diarisk.model.risk_model import RiskModel
+from diarisk.model.risk_model import DECLARED_LEAK, LEAKY, RiskModel
 from diarisk.studies.arranged import Arranged
 from diarisk.studies.background import background_of
+from diarisk.studies.leaks import planned_cohort
 from diarisk.studies.lineup import Lineup, line_up
 from diarisk.studies.plan import Plan
+from diarisk.studies.population import population_of
 from diarisk.studies.recipe import FittedRecipe, Recipe
 from diarisk.studies.splits import check_training_parts, with_effort
+from diarisk.studies.structure import structured
 from diarisk.studies.workers import Progress, no_progress, running, ticker
 
 
@@ -35,25 +37,28 @@ class Development:
     @classmethod
     def of(cls, table: pd.DataFrame, plan: Plan) -> Self:
         lineup = line_up(plan)
-        cohort = build_cohort(table, plan)
+        cohort, structure = structured(planned_cohort(table, plan), table, plan)
         if plan.threshold is not None and len(cohort.classes) > 2:
             raise InputError("With three classes the likeliest is called. Remove `threshold`.")
-        return cls(with_effort(plan, len(cohort.y)), lineup, Arranged.of(cohort))
+        arranged = Arranged.of(cohort, structure)
+        return cls(with_effort(plan, len(arranged.known)), lineup, arranged)
 
     @property
     def cohort(self) -> Cohort:
         return self.arranged.cohort
 
     def recipe(self) -> Recipe:
-        return Recipe(self.plan, self.lineup, {"shap": shap_ranking})
+        return Recipe(self.plan, self.lineup, {"shap": shap_ranking}, self.arranged.sample)
 
     def fit(self, progress: Progress = no_progress) -> RiskModel:
         """Fit the final model, and only what it needs, to all the rows."""
+        if self.plan.leaks:
+            raise InputError(LEAKY)
         check_training_parts(self.arranged, self.plan, [])
         recipe = replace(self.recipe(), lineup=self.lineup.only_final())
         tick = ticker(progress, "Fitting", len(recipe.lineup.entrants))
         with running(self.plan) as context:
-            return self.final_model(recipe.fit(self.arranged.sample, context, tick))
+            return self.final_model(recipe.fit(self.arranged.known, context, tick))
 
     def final_model(self, fitted: FittedRecipe) -> RiskModel:
         """The model to save."""
@@ -63,12 +68,15 @@ class Development:
 
     def risk_models(self, fitted: FittedRecipe, names: Iterable[str]) -> dict[str, RiskModel]:
         models, background = {}, self._background
+        leaks = tuple(f for f in self.cohort.findings if f.code == DECLARED_LEAK)
         for name in names:
             model = fitted.models[name]
             own = {"name": name, "threshold": model.threshold}
             predictor = self.arranged.for_schema(model.predictor)
             card = self._card.model_copy(update=own)
-            models[name] = RiskModel(self.cohort.schema, predictor, card, background=background)
+            models[name] = RiskModel(
+                self.cohort.schema, predictor, card, background=background, findings=leaks
+            )
         return models
 
     def need_final(self, failures: dict[str, str]) -> None:
@@ -85,22 +93,13 @@ class Development:
 
     @cached_property
     def _card(self) -> ModelCard:
-        cohort, plan = self.cohort, self.plan
-        population = f"the {len(cohort.y):,} records from which the model was built"
-        if plan.prevalence is not None:
-            population = "the population whose prevalence was stated"
-        elif cohort.weight is not None:
-            population = f"the population that {population} represent by their weights"
+        cohort = self.cohort
         return ModelCard(
             name=self.lineup.final,
             outcome=cohort.outcome,
             classes=cohort.classes,
             outputs=usual_outputs(cohort.classes),
-            population=population,
-            prevalence=plan.prevalence or self.arranged.sample.class_shares[-1],
-            n=len(cohort.y),
-            events=cohort.events,
-            profiles=profile(cohort.X, cohort.schema.levels, cohort.weight),
+            **population_of(self.arranged, self.plan, "from which the model was built"),
         )
 
 

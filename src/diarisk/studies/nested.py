@@ -47,7 +47,7 @@ def run_fold(
     context: FitContext,
     tick: Callable[[], None] = lambda: None,
 ) -> FoldResult:
-    train, test = sample.take(split.rows.train), sample.take(split.rows.test)
+    train, test = split.parts(sample)
     fitted = recipe.fit(train, context, tick)
     seen = train.take(np.random.default_rng(0).permutation(len(train))[:MAX_TRAINING_ROWS_SCORED])
     scoring = {
@@ -87,6 +87,7 @@ class HeldOut:
 
     @classmethod
     def gather(cls, folds: Sequence[FoldResult], names: Sequence[str]) -> "HeldOut":
+        folds = _poolable(folds)
         repeats = 1 + max(fold.split.repeat for fold in folds)
         tested = np.concatenate([fold.split.rows.test for fold in folds]).reshape(repeats, -1)
         order = np.argsort(tested, axis=1)
@@ -104,3 +105,8 @@ class HeldOut:
         }
         numbers = [np.full(len(fold.split.rows.test), fold.split.fold) for fold in folds]
         return cls(tested[0, order[0]], joined(numbers), predictions)
+
+
+def _poolable(folds: Sequence[FoldResult]) -> Sequence[FoldResult]:
+    """Repeated holdout splits test different people, so the first stands for them all here."""
+    return folds if any(fold.split.fold for fold in folds) else folds[:1]

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 from diarisk.data.spec import CohortSpec
 from diarisk.learners.calibration import Calibration
@@ -49,7 +49,7 @@ class Validation(Section):
     @property
     def single(self) -> bool:
         """Whether there is one test set, and so no spread over folds."""
-        return self.split in {"holdout", "time"}
+        return self.split in {"holdout", "time"} and (self.repeats or 1) == 1
 
 
 class Extras(Section):
@@ -158,7 +158,9 @@ class Plan(CohortSpec):
             return tuple(name.strip() for name in models.split(",") if name.strip())
         return models
 
-    @field_validator("keep", "drop", "predictors", "include", "exclude", "subgroups", mode="before")
+    @field_validator(
+        "keep", "drop", "predictors", "include", "exclude", "subgroups", "leaks", mode="before"
+    )
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return (value,) if isinstance(value, str) else value

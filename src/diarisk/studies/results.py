@@ -7,17 +7,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from diarisk.arrays import Ints
 from diarisk.data.cohort import Cohort
 from diarisk.data.findings import Finding
-from diarisk.evaluate import Correlations, Description, Performance, Predictions
+from diarisk.evaluate import (
+    Capacity,
+    Correlations,
+    Description,
+    Performance,
+    Predictions,
+    Shift,
+    Subgroup,
+)
 from diarisk.model.risk_model import RiskModel
+from diarisk.prepare.pipeline import Selection
 from diarisk.studies.comparison import FoldStatistics
 from diarisk.studies.embedding import Embedding
 from diarisk.studies.explanations import Explanations
+from diarisk.studies.follow_up import Onset
 from diarisk.studies.lineup import Lineup
 from diarisk.studies.nested import HeldOut
 from diarisk.studies.plan import Plan
+from diarisk.studies.published import Published
 from diarisk.studies.robustness import RobustnessCell
+from diarisk.studies.structure import Structure
+from diarisk.studies.updating import Recalibration
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +40,7 @@ class Evaluation:
 
     plan: Plan
     cohort: Cohort
+    structure: Structure
     model: RiskModel
     findings: tuple[Finding, ...]
     labels: dict[str, str]
@@ -36,6 +51,12 @@ class Evaluation:
     descriptions: tuple[Description, ...]
     """One for each of the schema's columns."""
     correlations: Correlations
+    subgroups: dict[str, tuple[Subgroup, ...]]
+    """By column. This and the four that follow are of the final model."""
+    sites: tuple[Subgroup, ...]
+    capacity: Capacity
+    published: Published
+    onset: Onset | None
 
     @property
     def final(self) -> str:
@@ -50,6 +71,18 @@ class Evaluation:
     def events(self) -> int:
         return self.cohort.events
 
+    @property
+    def saves_model(self) -> bool:
+        return False
+
+    @property
+    def class_counts(self) -> Ints:
+        """The people known to be in each class."""
+        y, follow_up = self.cohort.y, self.structure.follow_up
+        return np.bincount(
+            y[~follow_up.censored] if follow_up else y, minlength=len(self.cohort.classes)
+        )
+
     @cached_property
     def heldout(self) -> pd.DataFrame:
         """One line per person and repeat. `row` counts the table's data rows from 1."""
@@ -58,13 +91,20 @@ class Evaluation:
         columns: dict[str, Any] = {"row": cohort.rows[people] + 1}
         if cohort.ids is not None:
             columns["id"] = np.array(cohort.ids, object)[people]
-        if cohort.weight is not None:
-            columns["weight"] = cohort.weight[people]
+        if cohort.sites is not None:
+            columns["site"] = np.array(cohort.sites, object)[people]
+        outcomes, weight = classes[cohort.y], cohort.weight
+        if follow_up := self.structure.follow_up:
+            outcomes[follow_up.censored] = None
+            weight = np.zeros(self.n)
+            weight[rows] = follow_up.weights(rows)
+        if weight is not None:
+            columns["weight"] = weight[people]
         final = self.held_out.predictions[self.final]
         columns |= {
             "repeat": np.repeat(np.arange(len(fold)), len(rows)) + 1,
             "fold": fold.ravel() + 1,
-            "outcome": classes[cohort.y[people]],
+            "outcome": outcomes[people],
             "called": classes[final.predicted.ravel()],
             **self._risks(final, ""),
         }
@@ -100,7 +140,25 @@ class Study(Evaluation):
     robustness: tuple[RobustnessCell, ...]
     explanations: Explanations | None = None
     """Of the final model."""
+    selections: tuple[dict[str, Selection], ...] = ()
+    """What each selector chose in the fit to all the rows: once, or once per inner fold."""
 
     @property
     def saves_model(self) -> bool:
-        return self.plan.save_rows or not self.model.predictor.any_rows()
+        allowed = self.plan.save_rows or not self.model.predictor.any_rows()
+        return allowed and not self.plan.leaks
+
+
+@dataclass(frozen=True, repr=False)
+class ExternalValidation(Evaluation):
+    """An existing model, judged on a new cohort. `model` is the recalibrated one, if asked for."""
+
+    original: RiskModel
+    shift: tuple[Shift, ...]
+    """For each of the schema's columns; empty if the model's card has no profiles."""
+    recalibration: Recalibration | None
+
+    @property
+    def saves_model(self) -> bool:
+        allowed = self.plan.save_rows or not self.model.predictor.any_rows()
+        return self.recalibration is not None and allowed

@@ -1,16 +1,13 @@
 """Run a plan from the table to its results."""
 
-from collections.abc import Sequence
-from dataclasses import astuple, replace
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from diarisk.data.audit import implausible_auroc
 from diarisk.data.findings import Finding
-from diarisk.evaluate import Performance, assess, correlations, describe
 from diarisk.fitting import FitContext
 from diarisk.model.risk_model import HOLDS_ROWS, RiskModel
-from diarisk.studies import provenance
+from diarisk.studies.appraisal import appraise, with_figures
 from diarisk.studies.comparison import FoldStatistics, selection_shares
 from diarisk.studies.development import Development, failure_findings
 from diarisk.studies.embedding import embed
@@ -22,61 +19,49 @@ from diarisk.studies.recipe import FittedRecipe
 from diarisk.studies.results import Study
 from diarisk.studies.robustness import GRID, RobustnessCell, robustness_grid
 from diarisk.studies.splits import OuterSplit, check_training_parts, outer_splits
+from diarisk.studies.transport import on_time_split
 from diarisk.studies.workers import Progress, no_progress, pool, running, ticker, worker_count
-
-CARD_METRICS = ("auroc", "log_loss", "brier", "calibration_slope", "observed_expected")
 
 
 def run_study(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress) -> Study:
     development = Development.of(table, plan)
-    plan, arranged, cohort = development.plan, development.arranged, development.cohort
+    plan, arranged, lineup = development.plan, development.arranged, development.lineup
     splits = outer_splits(arranged, plan)
     check_training_parts(arranged, plan, splits)
-    recipe = development.recipe()
     with running(plan) as context:
         folds, fitted = _fit_everywhere(development, splits, context, progress)
         failures = {n: why for part in (*folds, fitted) for n, why in part.failures.items()}
         development.need_final(failures)
-        names = [name for name in recipe.lineup.entrants if name not in failures]
+        names = [name for name in lineup.entrants if name not in failures]
         robustness = _robustness(development, splits, context, progress)
-
         final = development.final_model(fitted)
         explanations = explain_study(development, final, folds, context, progress)
 
-        tick = ticker(progress, "Statistics", 1)
-        submit, levels = context.executor.submit, cohort.schema.levels
-        embedding = submit(embed, arranged.sample, plan.seed) if plan.report.tsne else None
-        described = submit(describe, cohort.X, levels, cohort.y, len(cohort.classes), cohort.weight)
-        correlated = submit(correlations, cohort.X, cohort.weight)
-        held_out = HeldOut.gather(folds, names)
-        performance = _assess(development, held_out, context)
-        models = development.risk_models(fitted, names)
-        model = _with_figures(final, performance[recipe.lineup.final])
-        stamp = provenance.record(table, plan.data)
-        findings = (
-            *cohort.findings,
-            *_findings(development, model, performance, failures),
-            *provenance.differences(plan.provenance, stamp),
+        tick, executor = ticker(progress, "Statistics", 1), context.executor
+        embedding = executor.submit(embed, arranged.known, plan.seed) if plan.report.tsne else None
+        evaluation = appraise(
+            table,
+            plan,
+            arranged,
+            final,
+            HeldOut.gather(folds, names),
+            executor,
+            labels={name: entrant.label for name, entrant in lineup.entrants.items()},
+            findings=[*failure_findings(failures), *_findings(development, final, splits)],
+            reference=YARDSTICK if YARDSTICK in names else None,
         )
         study = Study(
-            plan=plan.model_copy(update={"provenance": stamp}),
-            cohort=cohort,
-            model=model,
-            findings=findings,
-            labels={name: entrant.label for name, entrant in recipe.lineup.entrants.items()},
-            performance=performance,
-            held_out=replace(held_out, rows=arranged.rows[held_out.rows]),
-            descriptions=described.result(),
-            correlations=correlated.result(),
-            lineup=recipe.lineup,
+            **vars(evaluation) | {"model": with_figures(evaluation)},
+            lineup=lineup,
             failures=failures,
             folds=FoldStatistics.of(folds, names),
-            fitted=models,
+            fitted=development.risk_models(fitted, names),
             details={name: dict(fitted.models[name].details) for name in names},
-            selection_shares=selection_shares(folds, cohort.schema.names),
+            selection_shares=selection_shares(folds, development.cohort.schema.names),
             embedding=embedding.result() if embedding else None,
             robustness=robustness,
             explanations=explanations,
+            selections=tuple(fitted.selections),
         )
     tick()
     return study
@@ -91,7 +76,7 @@ def _fit_everywhere(
     # These threads only hand out fits and wait for them. With several folds under way, the
     # workers are not idle while one fold's last fit ends.
     with pool(worker_count(development.plan)) as drivers:
-        whole = drivers.submit(recipe.fit, sample, context, tick)
+        whole = drivers.submit(recipe.fit, development.arranged.known, context, tick)
         folds = [drivers.submit(run_fold, recipe, sample, s, context, tick) for s in splits]
         development.need_final(whole.result().failures)
         return [fold.result() for fold in folds], whole.result()
@@ -106,39 +91,10 @@ def _robustness(
     return robustness_grid(development.recipe(), development.arranged.sample, splits, context, tick)
 
 
-def _assess(
-    development: Development, held_out: HeldOut, context: FitContext
-) -> dict[str, Performance]:
-    plan, arranged = development.plan, development.arranged
-    return assess(
-        arranged.sample.y[held_out.rows],
-        held_out.predictions,
-        arranged.design(held_out.rows, plan.prevalence),
-        classes=development.cohort.classes,
-        reference=YARDSTICK if YARDSTICK in held_out.predictions else None,
-        resamples=plan.validation.resamples,
-        seed=plan.seed,
-        executor=context.executor,
-    )
-
-
-def _with_figures(model: RiskModel, performance: Performance) -> RiskModel:
-    figures = {metric: astuple(performance.metrics[metric]) for metric in CARD_METRICS}
-    return replace(model, card=model.card.model_copy(update={"performance": figures}))
-
-
 def _findings(
-    development: Development,
-    model: RiskModel,
-    performance: dict[str, Performance],
-    failures: dict[str, str],
-) -> list[Finding]:
-    findings = failure_findings(failures)
-    auroc = performance[model.card.name].metrics["auroc"].value
-    if too_good := implausible_auroc(development.cohort, auroc):
-        findings.append(too_good)
-    if model.predictor.any_rows() and not development.plan.save_rows:
-        findings.append(
-            Finding("model_not_saved", (), f"No model was saved. {HOLDS_ROWS}", "warning")
-        )
-    return findings
+    development: Development, model: RiskModel, splits: Sequence[OuterSplit]
+) -> Iterator[Finding]:
+    if development.plan.validation.split == "time":
+        yield from on_time_split(development.arranged, splits[0].rows)
+    if model.predictor.any_rows() and not (development.plan.save_rows or development.plan.leaks):
+        yield Finding("model_not_saved", (), f"No model was saved. {HOLDS_ROWS}", "warning")
