@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from diarisk.data.public.nhanes import is_nhanes, read_nhanes
 from diarisk.data.reading import limits
 from diarisk.data.reading.arff import read_arff
 from diarisk.data.reading.columns import from_arrow, typed, unique_names
@@ -28,12 +29,14 @@ def read_table(
     as_text: bool = False,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """Read a file, or `pima`, the bundled example.
+    """Read a file, a folder of NHANES files, or `pima`, the bundled example.
 
     `names` are the columns of a file that has no header. `as_text` leaves the cells as they were
     typed. `decimal` says whether `1,234` and `1.234` are written with "." or "," as the decimal
     mark, for a file that does not show it.
     """
+    if is_nhanes(_path(source)):
+        return read_nhanes(_path(source))
     file = Source(_path(source)).loaded()
     (frame,) = _read(file, sheet, names, decimal, size=None)
     return frame if as_text or file.format() not in _UNTYPED else typed(frame)
@@ -54,6 +57,9 @@ def iter_tables(
     """
     if rows < 1:
         raise InputError(f"rows must be at least 1, not {rows}.")
+    if is_nhanes(_path(source)):
+        yield read_nhanes(_path(source))
+        return
     columns = None
     for path in _files(_path(source)):
         # A pipe can be read only once.
