@@ -7,6 +7,12 @@ import numpy as np
 from diarisk.arrays import Floats, Ints
 from diarisk.predictors.step import Step
 
+_BLOCK = 256  # rows whose terms fit in the processor's cache
+
+
+def _blocks(rows: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, rows, _BLOCK)]
+
 
 @dataclass(frozen=True, eq=False)
 class RampProducts(Step, kind="ramp_products"):
@@ -24,9 +30,13 @@ class RampProducts(Step, kind="ramp_products"):
     centre: Floats
 
     def __call__(self, X: Floats) -> Floats:
-        terms = self.products(X) - self.centre
-        terms[np.isnan(terms)] = 0
-        return np.hstack([terms, np.isnan(X)])
+        out = np.empty((len(X), len(self.centre) + X.shape[1]))
+        for block in _blocks(len(X)):
+            terms = self.products(X[block]) - self.centre
+            # Each is zero where the term is NaN, and at most one is not. This beats a mask.
+            out[block, : len(self.centre)] = np.fmax(terms, 0) + np.fmin(terms, 0)
+        out[:, len(self.centre) :] = np.isnan(X)
+        return out
 
     def products(self, X: Floats) -> Floats:
         """The terms before centring, NaN where an input is missing."""
@@ -50,7 +60,15 @@ class PatternLinear(Step, kind="pattern_linear"):
 
     def __call__(self, X: Floats) -> Floats:
         terms, missing = X[:, : len(self.floor)], X[:, len(self.floor) :]
-        return np.einsum("not,nt->no", self.coefficients(missing), terms)
+        out = np.empty((len(X), len(self.coef)))
+        for block in _blocks(len(X)):
+            # Rows in a run with one pattern, as in most tables and in Shapley sampling, share work.
+            gaps = missing[block]
+            starts = np.ones(len(gaps), bool)
+            starts[1:] = (gaps[1:] != gaps[:-1]).any(axis=1)
+            coef = self.coefficients(gaps[starts])[starts.cumsum() - 1]
+            out[block] = np.vecdot(coef, terms[block, None])
+        return out
 
     def coefficients(self, missing: Floats) -> Floats:
         coef = (missing @ self.shifts.reshape(len(self.shifts), -1)).reshape(-1, *self.coef.shape)
