@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from diarisk.arrays import Floats
+from diarisk.data import cells
 from diarisk.data.column import Column, figure
 from diarisk.data.schema import Schema
 from diarisk.errors import InputError
@@ -105,13 +106,14 @@ def apply_changes(schema: Schema, x: Floats, changes: Mapping[str, object]) -> F
 def _encoded(column: Column, value: object) -> float:
     assert column.entry is not None
     if column.levels:
-        code = column.code(str(value))
+        code = column.code(cells.label(value, column.levels) or "")
         if code is None or math.isnan(code):
             raise InputError(f"{column.label} must be one of: {', '.join(column.levels)}.")
         return code
     low, high = column.entry.plausible_in(column.unit)
-    if not isinstance(value, int | float) or not low <= value <= high:
+    number = cells.number(value).value
+    if not low <= number <= high:
         raise InputError(
             f"{column.label} must be a number from {figure(low)} to {column.show(high)}."
         )
-    return value
+    return number

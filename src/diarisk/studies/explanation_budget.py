@@ -15,6 +15,7 @@ from diarisk.explain.designs import design
 from diarisk.explain.mixing import Junction, Mixing
 from diarisk.predictors.step import Step
 from diarisk.predictors.trees import Trees
+from diarisk.studies.background import SMALL_BACKGROUND
 
 PER_FIT, USUAL_CELLS, GROWTH = 0.1, 6_000, 0.45
 """For each fit of the recipe to a table of the usual size, and the power by which that grows."""
@@ -27,9 +28,8 @@ ROWS_PER_GAME, QUICK_PER_NUMBER, QUICK_PER_STEP = 12, 0.01e-9, 10e-9
 LIME_SIDE, LIME_PER_CELL = 31, 70e-9
 
 # Many patients, each explained roughly, show a cohort better than a few explained exactly.
-LEAST_PATIENTS, ENOUGH_PATIENTS, MOST_PATIENTS = 30, 300, 2_000
+LEAST_PATIENTS, ENOUGH_PATIENTS, MANY_PATIENTS, MOST_PATIENTS = 30, 200, 750, 2_000
 LEAST_EXTRA, MOST_EXTRA = 4, 100
-SMALL_BACKGROUND = 8
 FINE, COARSE = 256, 64
 
 
@@ -52,9 +52,12 @@ class Budget:
             game = _game_cost(junctions, len(design(variables, coalitions).coalitions))
             return int(share * seconds / (size * game))
 
-        choices = (SIZE, FINE), (SIZE, COARSE), (SMALL_BACKGROUND, COARSE)
-        enough = min(rows, ENOUGH_PATIENTS)
-        fineness = next((c for c in choices if affordable(MAIN_SHARE, *c) >= enough), choices[-1])
+        if affordable(MAIN_SHARE, SIZE, FINE) >= min(rows, MANY_PATIENTS):
+            fineness = SIZE, FINE
+        elif affordable(MAIN_SHARE, SIZE, COARSE) >= min(rows, ENOUGH_PATIENTS):
+            fineness = SIZE, COARSE
+        else:
+            fineness = SMALL_BACKGROUND, COARSE
         patients = min(max(affordable(MAIN_SHARE, *fineness), LEAST_PATIENTS), MOST_PATIENTS, rows)
         refitted = affordable(REFIT_SHARE / (folds + 1), SMALL_BACKGROUND, COARSE)
         lime = int(LIME_SHARE * seconds / _lime_cost(junctions, variables))

@@ -21,9 +21,9 @@ from diarisk.explain.stability import bootstrap_importance, member_instability
 from diarisk.fitting import FitContext
 from diarisk.model.risk_model import Intake, RiskModel
 from diarisk.predictors.step import Step
-from diarisk.studies.background import background_of
+from diarisk.studies.background import SMALL_BACKGROUND, background_of
 from diarisk.studies.development import Development
-from diarisk.studies.explanation_budget import COARSE, SMALL_BACKGROUND, Budget
+from diarisk.studies.explanation_budget import COARSE, Budget
 from diarisk.studies.nested import FoldResult
 from diarisk.studies.workers import Progress, ticker
 
