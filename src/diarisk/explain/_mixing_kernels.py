@@ -123,7 +123,7 @@ def _reach(
         end += np.uint64(fork & inside == 0) - leaf
         queue[end, 0], queue[end, 1], queue[end, 2] = child + x_right, inside | fork, outside
         end += np.uint64(fork & ~outside != 0)
-    return np.int64(found)
+    return np.int64(found)  # type: ignore[return-value]
 
 
 @kernel

@@ -8,9 +8,12 @@ here checks bounds, and arrays are addressed as if flat.
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
+
+# Untyped, because callers do not pass the first argument, which is Numba's own.
+intrinsic: Any = extending.intrinsic
 
 LANES = 32
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)

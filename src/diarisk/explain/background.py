@@ -5,7 +5,7 @@ dealt into rows so that the columns vary together as they do in the cohort. Cent
 would lose the spread within clusters, and with it part of the mean risk.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,8 @@ SIZE = 32
 MIN_PEOPLE = 10
 # This many rows settle a correlation far more finely than a few dozen rows can express it.
 MAX_ROWS = 20_000
+# Arrangements to try, and columns in them all, since a wide table is slow to arrange.
+MAX_DEALS, MAX_DEALT_COLUMNS = 16, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +38,17 @@ def summarise(
     groups: Ints | None = None,
     size: int = SIZE,
     seed: int = 0,
+    risk: Callable[[Floats], Floats] | None = None,
 ) -> Background:
     """Up to `size` rows. Each stands for ten people or more, and so does each number in it.
 
-    Rows with the same value in `groups` are one person.
+    Rows with the same value in `groups` are one person. Given `risk`, a model's function from
+    rows to risks, several arrangements are tried and the one nearest in mean risk is kept.
     """
     X = np.asarray(X, np.float64)
     weight = np.ones(len(X)) if weight is None else np.asarray(weight, np.float64)
     person = np.arange(len(X)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    people = np.count_nonzero(np.bincount(person, weight))
+    people = int(np.count_nonzero(np.bincount(person, weight)))
     if people < MIN_PEOPLE:
         raise InputError(
             f"An explanation compares a patient with at least {MIN_PEOPLE} people, and there are "
@@ -54,10 +58,21 @@ def summarise(
     share = _capped_shares(weight, person, 1 / (MIN_PEOPLE * size))
     values = [_slices(X[:, j].copy(), share, count, size) for j, count in enumerate(levels)]
     rng, census = np.random.default_rng(seed), _Census(X, share, person)
-    deal = Deal(np.column_stack([rng.permutation(v) for v in values]), levels, *census.draw())
-    deal.improve()
-    deal.avoid(census.singles_out)
-    return Background(deal.rows, np.full(size, 1 / size))
+    drawn, drawn_share = census.draw()
+
+    def dealt() -> Floats:
+        shuffled = np.column_stack([rng.permutation(column) for column in values])
+        deal = Deal(shuffled, levels, drawn, drawn_share)
+        deal.improve()
+        deal.avoid(census.singles_out)
+        return deal.rows
+
+    if risk is None:
+        return Background(dealt(), np.full(size, 1 / size))
+    mean = drawn_share @ risk(drawn)
+    deals = (dealt() for _ in range(np.clip(MAX_DEALT_COLUMNS // len(values), 1, MAX_DEALS)))
+    rows = min(deals, key=lambda rows: np.abs(risk(rows).mean(axis=0) - mean).sum())
+    return Background(rows, np.full(size, 1 / size))
 
 
 def _capped_shares(weight: Floats, person: Ints, cap: float) -> Floats:
@@ -79,7 +94,7 @@ def _slices(column: Floats, share: Floats, levels: int, size: int) -> Floats:
         column, share = column[known], share[known]
     count = int(np.floor(share.sum() * size + 0.5 + 1e-9))
     if levels:
-        values = _codes(np.bincount(column.astype(np.intp), share, levels), count)
+        values = _codes(np.bincount(column.astype(np.intp), share, levels).astype(float), count)
     else:
         values = _slice_means(column, share, count, size)
     return np.concatenate([values, np.full(size - len(values), np.nan)])

@@ -12,7 +12,7 @@ SWEEPS = 12
 class Deal:
     """Rows that change only by swaps within a column, which keep each column's distribution.
 
-    The loss is the squared distance between their correlations and those of `X` weighted by `share`.
+    The loss is the squared distance of their correlations from those of `X`, weighted by `share`.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Deal:
                 return
 
     def avoid(self, unwanted: Callable[[Floats], bool]) -> None:
-        """Change each unwanted row by the cheapest swap that leaves both rows acceptable, if any."""
+        """Change each unwanted row by the cheapest swap that leaves two acceptable rows, if any."""
         for a in range(len(self.rows)):
             if unwanted(self.rows[a]):
                 costs = np.stack([self._costs(j)[a] for j in range(self.rows.shape[1])])

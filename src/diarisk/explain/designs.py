@@ -70,7 +70,7 @@ def _complete(players: int) -> Design:
     return Design(np.vstack([half, ~half]), solution.copy(), 2.0 * half - 1, None)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def _sampled(players: int, pairs: int) -> Design:
     rng = np.random.default_rng(players)
     sizes = np.arange(1, players // 2 + 1)
@@ -78,7 +78,7 @@ def _sampled(players: int, pairs: int) -> Design:
     available = np.array([float(comb(players, int(s))) for s in sizes]) / halved
     mass = 1 / (sizes * (players - sizes) * halved)
     counts = _allocate(pairs - 1, mass, available)
-    half = np.vstack([_stratum(players, s, n, rng) for s, n in zip(sizes, counts, strict=True)])
+    half = np.vstack([_stratum(players, size, n, rng) for size, n in enumerate(counts, 1)])
     stratum, unseen = np.repeat(sizes - 1, counts), np.repeat(1 - counts / available, counts)
 
     # Regressing on centred signs leaves the sum of the values free, to be set to the whole gain.

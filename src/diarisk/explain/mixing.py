@@ -35,7 +35,7 @@ class Junction:
     """Any step, on mixtures that are written out in full."""
 
     opaque: ClassVar[bool] = True
-    """Whether the step may ignore columns that `_reads` lists."""
+    """Whether nothing is known of the step: it has no fast path, and may ignore any column."""
 
     def __init__(self, before: Step, step: Any, background: Floats) -> None:
         self.before, self.step = before, step
@@ -63,7 +63,7 @@ class Junction:
     def _reads(self) -> Bools:
         return np.ones(len(self.sources), bool)
 
-    def _schedule(self, games: Games, sources: Ints) -> tuple[Ints, ...]:
+    def _schedule(self, games: Games, sources: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints]:
         return games.patient, games.row, games.slots.take(sources, 1), games.starts, games.bits
 
 
@@ -146,6 +146,7 @@ class Mixing:
         self._background = background
         self.junctions: list[Junction] = []
         self.margins = self._mixer(chain(), predictor, rounding=True)
+        self.opaque = any(junction.opaque for junction in self.junctions)
 
     def inputs(self, X: Floats) -> Inputs:
         return {junction: junction.inputs(X) for junction in self.junctions}
@@ -159,7 +160,8 @@ class Mixing:
             if chain(before, head).sources(self._background.shape[1]) is not None:
                 return self._mixer(chain(before, head), rest, rounding)
             rounding &= all(isinstance(later, CONTINUOUS) for later in rest.walk())
-            return partial(_then, self._mixer(before, head, rounding), rest)
+            first = self._mixer(before, head, rounding)
+            return partial(_then, first, rest) if rest.steps else first
         if isinstance(step, Bag):
             return partial(_mean, [self._mixer(before, part, rounding) for part in step.members])
         if isinstance(step, Concat):

@@ -98,7 +98,7 @@ class Shapley:
     def _players(self, X: Floats, inputs: Inputs, budget: int) -> Bools:
         """The variables that can matter in each game: (patients, background rows, variables)."""
         playing = np.any([junction.players(x) for junction, x in inputs.items()], axis=0)
-        if any(junction.opaque for junction in inputs):
+        if self._mixing.opaque:
             for x, players in zip(X, playing, strict=True):
                 if not design(max(int(players.sum(axis=1).max()), 1), budget).complete:
                     players[:, self._idle(x, np.flatnonzero(players.any(axis=0)))] = False
@@ -107,7 +107,7 @@ class Shapley:
     def _idle(self, x: Floats, suspects: Ints) -> Ints:
         """The variables that never move the risk, to which sampling would give a share of noise.
 
-        Each is switched in mixtures from the background rows to the patient, until it has an effect.
+        Each is switched in mixtures of the patient and the background, until it has an effect.
         """
         chance = np.random.default_rng(0).random((PROBES, *self._rows.shape))
         for share, draw in zip(np.linspace(0, 1, PROBES), chance, strict=True):

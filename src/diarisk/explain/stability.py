@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from diarisk.arrays import Floats, Ints
-from diarisk.explain.background import Background, summarise
+from diarisk.explain.background import MIN_PEOPLE, Background, summarise
+from diarisk.explain.mixing import Mixing
 from diarisk.explain.shapley import Shapley
 from diarisk.predictors.compose import bagged_members
 from diarisk.predictors.step import Step
@@ -14,7 +15,10 @@ if TYPE_CHECKING:
     from diarisk.fitting import FitContext, Sample
 
 # Choosing a blend weight needs a mean over patients, not each patient's values to many digits.
-MIXTURE_PATIENTS, MIXTURE_BACKGROUND, MIXTURE_COALITIONS = 64, 12, 64
+MIXTURE_SIZE, MIXTURE_COALITIONS = (64, 12), 64
+"""Patients and background rows, and coalitions against each row."""
+OPAQUE_MIXTURE_SIZE = 24, 8
+"""For models with a step that has no fast path, such as imputation by chained equations."""
 
 
 def bootstrap_importance(
@@ -79,9 +83,9 @@ def mixture_instability(
     bags = bagged_members(first), bagged_members(second)
     if (count := min(map(len, bags))) < 2:
         raise ValueError("Shapley instability needs two bagged models.")
-    X, background = patients_and_background(
-        sample, MIXTURE_PATIENTS, MIXTURE_BACKGROUND, context.seed
-    )
+    opaque = any(Mixing(bag[0], sample.X[:1]).opaque for bag in bags)
+    size = OPAQUE_MIXTURE_SIZE if opaque else MIXTURE_SIZE
+    X, background = patients_and_background(sample, *size, context.seed)
     outputs = class_outputs(sample.n_classes)
     one, other = (_values(bag[:count], background, outputs, X, MIXTURE_COALITIONS) for bag in bags)
     return np.array([(a * one + (1 - a) * other).std(axis=0, ddof=1).mean() for a in grid])
@@ -91,12 +95,11 @@ def patients_and_background(
     sample: "Sample", patients: int, size: int, seed: int
 ) -> tuple[Floats, Background]:
     """Rows drawn in proportion to their weights, and a background that is never saved."""
-    reached = np.cumsum(
-        sample.weight[order := np.random.default_rng(seed).permutation(len(sample))]
-    )
+    order = np.random.default_rng(seed).permutation(len(sample))
+    reached = np.cumsum(sample.weight[order])
     count = min(patients, len(sample))
     rows = order[np.searchsorted(reached, (np.arange(count) + 0.5) / count * reached[-1])]
-    if len(sample) < 10 * size:
+    if len(sample) < MIN_PEOPLE * size:
         return sample.X[rows], Background(sample.X, sample.weight / sample.weight.sum())
     return sample.X[rows], summarise(
         sample.X, sample.layout.levels, sample.weight, None, size, seed
