@@ -8,34 +8,49 @@ from diarisk.report.document import Page, Section
 from diarisk.report.render import write_page
 from diarisk.report.sections import (
     calibration,
+    capacity,
+    checklist,
     comparison,
     decisions,
     discrimination,
     explanations,
+    external,
     internals,
     methods,
+    onset,
     participants,
     predictors,
+    published,
     significance,
     stability,
+    subgroups,
     summary,
 )
 from diarisk.report.wording import class_labels
+from diarisk.studies.leaks import leak_mark
 from diarisk.studies.results import Evaluation
 
 SECTIONS: tuple[Callable[[Evaluation], Section | None], ...] = (
     summary.section,
     participants.section,
     predictors.section,
+    external.shift,
+    external.recalibration,
     comparison.section,
     discrimination.section,
     calibration.section,
+    onset.section,
     decisions.section,
+    capacity.section,
+    published.section,
+    subgroups.section,
+    subgroups.sites,
     explanations.section,
     significance.section,
     stability.section,
     internals.section,
     methods.section,
+    checklist.section,
 )
 
 
@@ -57,4 +72,5 @@ def report_page(evaluation: Evaluation, mark: str = "") -> Page:
         counted(len(evaluation.performance), "model"),
     ]
     sections = [section for build in SECTIONS if (section := build(evaluation))]
-    return Page(plan.title or "Risk model report", " · ".join(facts), sections, mark)
+    marks = " ".join(filter(None, dict.fromkeys([mark, leak_mark(plan)])))
+    return Page(plan.title or "Risk model report", " · ".join(facts), sections, marks)

@@ -74,6 +74,11 @@ def cell(estimate: Estimate, digits: int = 3, signed: bool = False) -> Cell:
     return Cell(number(estimate.value, digits, signed), interval(estimate, digits))
 
 
+def percent_cell(share: Estimate, digits: int = 0) -> Cell:
+    limits = f"{percent(share.low, digits)} to {percent(share.high, digits)}"
+    return Cell(percent(share.value, digits), limits if interval(share) else "")
+
+
 def bracketed(estimate: Estimate, digits: int = 2, signed: bool = False) -> str:
     """An estimate in a sentence.
 

@@ -1,5 +1,6 @@
 """A new cohort, read as an existing model reads patients. The audit may warn, but not act."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -151,7 +152,9 @@ def _on_flags(flags: Sequence[str]) -> Iterator[Finding]:
     for text, count in Counter(filter(None, flags)).items():
         remarks.update(dict.fromkeys(text.split("; "), count))
     for remark, count in remarks.most_common(20):
-        lost = remark.endswith("treated as missing") and count > _LOST_SHARE * len(flags)
+        # Zeros for "not measured" are common, and the shift in missing values speaks for them.
+        lost = bool(re.search("unseen category|not a number|another unit", remark))
+        lost &= count > _LOST_SHARE * len(flags)
         message = f"{remark}, in {counted(count, 'row')}."
         if lost:
             message += " If it is coded otherwise here, give its `labels` or `missing` in a plan."

@@ -33,7 +33,7 @@ def forest(evaluation: Evaluation, names: Sequence[str]) -> Drawing:
     colours = [{YARDSTICK: ORANGE, evaluation.final: BLUE}.get(name, GREY) for name in names]
     final = names.index(evaluation.final)
     for ax, (title, estimates) in zip(axes, series.items(), strict=True):
-        _intervals(ax, estimates, colours)
+        intervals(ax, estimates, colours)
         ax.axhspan(final - 0.5, final + 0.5, color=BLUE, alpha=0.08, linewidth=0)
         ax.set_xlabel(title.replace(" (", "\n("), size=7.5)
     for ax in axes[1:]:
@@ -43,7 +43,7 @@ def forest(evaluation: Evaluation, names: Sequence[str]) -> Drawing:
     return drawing
 
 
-def _intervals(ax: Axes, estimates: Sequence[Estimate | None], colours: Sequence[str]) -> None:
+def intervals(ax: Axes, estimates: Sequence[Estimate | None], colours: Sequence[str]) -> None:
     value, low, high = np.array([astuple(e)[:3] if e else [np.nan] * 3 for e in estimates]).T
     rows = np.arange(len(estimates))
     ax.hlines(rows, low, high, colors=colours, linewidth=1.2)
@@ -60,10 +60,9 @@ def learned_curves(
     drawing, axes = canvas.small_multiples(len(edges), top=0.25)
     reach = 1.05 * max(abs(edge.y).max() for edge in edges) or 1
     for ax, edge in zip(axes, edges, strict=True):
-        column, strongest = columns[edge.source], np.ptp(edge.y, axis=0).argmax()
+        column = columns[edge.source]
         style = "o" if column.levels else "-"
-        ax.plot(edge.x, edge.y, style, color=PALE, linewidth=0.7, markersize=2.5)
-        ax.plot(edge.x, edge.y[:, strongest], style, color=BLUE, markersize=3.5)
+        ax.plot(edge.x, edge.y, style, color=BLUE, alpha=0.55, linewidth=0.8, markersize=2.5)
         ax.set_ylim(-reach, reach)
         if column.levels:
             levels = [canvas.fitted(column.show(x), 1.2 / len(edge.x)) for x in edge.x]

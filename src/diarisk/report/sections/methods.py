@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from diarisk.data.findings import counted, listing
+from diarisk.evaluate.censoring import MAX_WEIGHT
 from diarisk.report.document import Block, Paragraph, Row, Section, Table
 from diarisk.report.rivals import contests_of
 from diarisk.report.wording import class_labels, percent
+from diarisk.studies.leaks import leak_mark
 from diarisk.studies.lineup import Entrant
 from diarisk.studies.recipe import Recipe
 from diarisk.studies.results import Evaluation, Study
@@ -52,8 +54,16 @@ def _data(evaluation: Evaluation) -> Iterator[str]:
         f"The analysis used {counted(evaluation.n, 'row')}, {evaluation.events:,} of them with "
         f"{class_labels(cohort)[-1]}, and {counted(len(cohort.schema.columns), 'predictor')}."
     )
-    if cohort.weight is not None:
+    if evaluation.plan.weight:
         yield "Rows were weighted."
+    if evaluation.onset:
+        where = " within each site" * (cohort.sites is not None)
+        yield (
+            f"The outcome was onset within {evaluation.onset.period}. People whose outcome was "
+            "known were weighted by the inverse of their chance of staying in follow-up, from a "
+            f"reverse Kaplan-Meier curve{where}, with weights truncated at {MAX_WEIGHT:g}. "
+            "Training rows and test rows each had their own curve."
+        )
     if isinstance(evaluation, Study):
         yield (
             "An automatic audit of all the rows came first. It looked for impossible values, "
@@ -65,19 +75,33 @@ def _data(evaluation: Evaluation) -> Iterator[str]:
 
 def _validation(study: Study) -> Iterator[str]:
     validation = study.plan.validation
-    if validation.split == "holdout":
-        tested = len(study.held_out.rows)
-        design = f"one stratified random split, which held out {counted(tested, 'row')}"
-    else:
-        design = f"stratified {validation.folds}-fold cross-validation"
-        design += f" with {validation.repeats} repeats" * (validation.repeats != 1)
-    yield f"Performance was estimated by {design}."
+    yield f"Performance was estimated by {design_of(study)}."
     if _grouped(study):
         yield "Copied or related rows were kept on the same side of every split."
+    if study.plan.leaks:
+        yield f"{leak_mark(study.plan)} What follows holds only apart from that."
     yield (
         f"Every step below was carried out within each training set, using {validation.inner_folds}"
         " inner folds. The same steps were then applied to all the rows to give the final model."
     )
+
+
+def design_of(study: Study) -> str:
+    validation, tested = study.plan.validation, counted(len(study.held_out.rows), "row")
+    match validation.split:
+        case "holdout" if validation.single:
+            return f"one stratified random split, which held out {tested}"
+        case "holdout":
+            return (
+                f"{validation.repeats} stratified random splits. The first, which held out "
+                f"{tested}, gives all but the fold-by-fold figures"
+            )
+        case "time":
+            return f"training on earlier periods and testing on the latest, which held {tested}"
+        case "site":
+            return f"leaving out whole sites, in {study.held_out.fold.max() + 1} folds"
+    repeats = f" with {validation.repeats} repeats" if validation.repeats != 1 else ""
+    return f"stratified {validation.folds}-fold cross-validation{repeats}"
 
 
 def _preparation(study: Study) -> Iterator[str]:
@@ -169,7 +193,7 @@ def _statistics(evaluation: Evaluation) -> Iterator[str]:
         yield "Rows were weighted to the stated prevalence."
     yield (
         f"Intervals are 95%, from {plan.validation.resamples:,} bootstrap resamples of "
-        f"{'groups of rows' if _grouped(evaluation) else 'rows'}. Models were not refitted in "
+        f"{_resampled(evaluation)}. Models were not refitted in "
         "them, so they leave out the variation due to training. Smooth calibration curves are "
         "lowess fits, and net benefit follows Vickers and Elkin."
     )
@@ -181,6 +205,12 @@ def _statistics(evaluation: Evaluation) -> Iterator[str]:
         )
 
 
+def _resampled(evaluation: Evaluation) -> str:
+    units = "groups of rows" if _grouped(evaluation) else "rows"
+    units = "the survey’s clusters" if evaluation.plan.cluster else units
+    return units + " within strata" * bool(evaluation.plan.strata)
+
+
 def _provenance(evaluation: Evaluation) -> Table:
     plan = evaluation.plan
     rows = [Row(["Seed", str(plan.seed)])]
@@ -190,4 +220,6 @@ def _provenance(evaluation: Evaluation) -> Table:
     if isinstance(evaluation, Study):
         saved = "model.diarisk" if evaluation.saves_model else "None: it would hold patients’ rows."
         rows += [Row(["Plan", "plan.toml"]), Row(["Model file", saved])]
+    elif evaluation.saves_model:
+        rows.append(Row(["Recalibrated model", "model.diarisk"]))
     return Table("What is needed to repeat this analysis", ["Item", "Value"], rows, text_columns=2)

@@ -1,8 +1,6 @@
 """Who was analysed, and what the audit found."""
 
-import numpy as np
 
-from diarisk.data.cohort import Cohort
 from diarisk.data.findings import Finding
 from diarisk.report.document import Block, Paragraph, Row, Section, Table
 from diarisk.report.wording import class_labels, percent, sentence_case
@@ -26,18 +24,20 @@ def _flow(evaluation: Evaluation) -> Table:
         Row([sentence_case(s.reason), f"{s.removed:,}" if i else "", f"{s.remaining:,}"])
         for i, s in enumerate(cohort.flow)
     ]
-    rows += [Row(["Analysed", "", f"{evaluation.n:,}"], "strong"), *_classes(cohort)]
+    rows += [Row(["Analysed", "", f"{evaluation.n:,}"], "strong"), *_classes(evaluation)]
     if tested < evaluation.n:
         rows.append(Row(["Held out for testing", "", f"{tested:,}"]))
     note = "" if cohort.weight is None else "Counts and percentages here are not weighted."
     return Table("Participant flow", ["Step", "Rows removed", "Rows"], rows, note)
 
 
-def _classes(cohort: Cohort) -> list[Row]:
-    counts = np.bincount(cohort.y, minlength=len(cohort.classes))
+def _classes(evaluation: Evaluation) -> list[Row]:
+    counts = dict(zip(class_labels(evaluation.cohort), evaluation.class_counts, strict=True))
+    if onset := evaluation.onset:
+        counts[f"Left before {onset.period} without it"] = evaluation.n - sum(counts.values())
     return [
-        Row([f"{label} ({percent(count / counts.sum())})", "", f"{count:,}"], "indented")
-        for label, count in zip(class_labels(cohort), counts, strict=True)
+        Row([f"{label} ({percent(count / evaluation.n)})", "", f"{count:,}"], "indented")
+        for label, count in counts.items()
     ]
 
 

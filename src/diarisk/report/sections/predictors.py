@@ -46,7 +46,7 @@ def _baseline(evaluation: Evaluation) -> Table:
     shown, capped = leading(descriptions, range(len(descriptions)), MAX_TABULATED)
     names, counts = (
         predictor_labels(cohort.schema),
-        np.bincount(cohort.y, minlength=len(cohort.classes)),
+        evaluation.class_counts,
     )
     groups = zip(["All", *class_labels(cohort)], [evaluation.n, *counts], strict=True)
     shape = any(isinstance(descriptions[j].overall, Summary) for j in shown)

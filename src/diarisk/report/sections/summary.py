@@ -32,13 +32,17 @@ def _scope(evaluation: Evaluation) -> str:
     cohort = evaluation.cohort
     labels = wording.class_labels(cohort)
     target = f"the risk of the outcome ({labels[-1]})"
+    if evaluation.onset:
+        target += f" within {evaluation.onset.period}"
     if len(labels) > 2:
         target = f"the chance of each class ({listing(labels)}, the last being the outcome)"
     noun = "candidate predictor" if evaluation.plan.preparation.select else "predictor"
+    tested = "Its performance was measured on people whom it had not seen in training."
+    if evaluation.plan.leaks:
+        tested = "The analysis leaks by design, so these figures may not hold for new patients."
     return (
         f"The final model, {evaluation.labels[evaluation.final]}, estimates {target} from "
-        f"{counted(len(cohort.schema.columns), noun)}. Its performance was measured on "
-        "people whom it had not seen in training."
+        f"{counted(len(cohort.schema.columns), noun)}. {tested}"
     )
 
 
