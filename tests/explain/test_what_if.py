@@ -53,7 +53,7 @@ def test_the_smallest_loss_that_suffices_moves_every_measure_of_size():
     expected = {"bmi": 27.9, "weight": 186, "waist": 100 * waist, "ratio": 0.58 * waist}
     assert after(result) == pytest.approx(expected)
     assert (result.verdict, result.new_risk) == ("reached", pytest.approx(0.279))
-    assert "weight loss (BMI from 30 to 27.9 kg/m², weight from 200 to 186 lb" in result.sentence
+    assert "7% less weight (BMI from 30 to 27.9 kg/m², weight from 200 to 186 lb" in result.sentence
     assert "not a promise" in result.sentence
 
 

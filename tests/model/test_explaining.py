@@ -161,3 +161,10 @@ def test_what_if_gives_the_risk_of_the_changed_patient(model):
 def test_refusals_say_why(model, call, message):
     with pytest.raises(InputError, match=message):
         call(model)
+
+
+def test_a_weight_can_be_changed_in_a_model_that_takes_only_bmi():
+    model = diarisk.load("screening")
+    patient = {"age": 58, "sex": "male", "height": 170, "weight": 100}
+    slid = model.risk_columns(model.after(patient, {"weight": 90}))
+    assert slid["risk"][0] == pytest.approx(model.predict_one(patient | {"weight": 90})["risk"])

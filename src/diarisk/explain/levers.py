@@ -4,7 +4,7 @@ Limits are what lifestyle programmes and first-line treatment commonly achieve. 
 bounds of "healthy", past which nothing is suggested. All are in the catalogue's units.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,7 +42,8 @@ SYSTOLIC_FROM = 100
 class Lever:
     """One thing to do, in growing amounts."""
 
-    action: str
+    actions: Sequence[str]
+    """Each amount in words."""
     rows: Floats
     """The patient after each amount."""
     effort: Floats
@@ -76,14 +77,15 @@ def _weight(patient: Patient) -> Lever | None:
     values = known[key] * (1 - lost / 100) ** BODY[key]
     allowed = values >= max(BODY_GOALS[key], _seen(patient, key)[0])
     options = [{key: value} for value in values[allowed]]
-    return _lever(patient, "weight loss", options, lost[allowed] / MOST_WEIGHT_LOST)
+    actions = [f"{share}% less weight" for share in lost[allowed]]
+    return _lever(patient, actions, options, lost[allowed] / MOST_WEIGHT_LOST)
 
 
 def _measures(patient: Patient, action: str, keys: tuple[str, ...], steps: int) -> Lever | None:
     shares = np.arange(1, steps + 1) / steps
     paths = dict(_paths(patient, keys, shares))
     options = [{key: path[step] for key, path in paths.items()} for step in range(steps)]
-    return _lever(patient, action, options if paths else [], shares)
+    return _lever(patient, [action] * steps, options if paths else [], shares)
 
 
 def _paths(patient: Patient, keys: tuple[str, ...], shares: Floats) -> Iterator[tuple[str, Floats]]:
@@ -110,13 +112,13 @@ def _habit(patient: Patient, action: str, **switches: tuple[str, str]) -> Lever 
             before, after = map(patient.column(key).code, labels)
             if patient.known[key] == before and after is not None:
                 changes[key] = after
-    return _lever(patient, action, [changes] if changes else [], np.array([HABIT_EFFORT]))
+    return _lever(patient, [action], [changes] if changes else [], np.array([HABIT_EFFORT]))
 
 
 def _lever(
-    patient: Patient, action: str, options: list[dict[str, float]], effort: Floats
+    patient: Patient, actions: list[str], options: list[dict[str, float]], effort: Floats
 ) -> Lever | None:
-    return Lever(action, np.array(list(map(patient.moved, options))), effort) if options else None
+    return Lever(actions, np.array(list(map(patient.moved, options))), effort) if options else None
 
 
 def _seen(patient: Patient, key: str) -> tuple[float, float]:

@@ -25,7 +25,7 @@ Verdict = Literal["already under", "reached", "out of reach", "nothing to change
 @dataclass(frozen=True)
 class Change:
     action: str
-    """Such as "weight loss". Linked variables share one."""
+    """Such as "7% less weight". Linked variables share one."""
     column: Column
     before: float
     after: float
@@ -77,7 +77,9 @@ class WhatIf:
         for change in self.changes:
             named = moves.setdefault(change.action, [])
             if not change.column.levels:
-                named.append(f"{wording.in_sentence(change.column)} from {change.shown}")
+                label = wording.in_sentence(change.column)
+                said = label != "weight" and change.action.endswith(label)
+                named.append(f"from {change.shown}" if said else f"{label} from {change.shown}")
         return wording.joined(
             [f"{action} ({', '.join(m)})" if m else action for action, m in moves.items()]
         )
@@ -99,7 +101,7 @@ def what_if(
         price = WORTH_WHILE * risk * np.count_nonzero(amounts, axis=1)
         best = np.lexsort((effort, (risks + price).round(9)))[0]
     changes = tuple(
-        Change(lever.action, schema.columns[j], float(x[j]), float(rows[best, j]))
+        Change(lever.actions[amount - 1], schema.columns[j], float(x[j]), float(rows[best, j]))
         for lever, amount in zip(available, amounts[best], strict=True)
         if amount
         for j in np.flatnonzero(_moved(lever.rows[amount - 1], x))

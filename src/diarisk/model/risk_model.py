@@ -1,8 +1,8 @@
 """From a table of patients to their risks."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -19,7 +19,8 @@ from diarisk.explain.changes import apply_changes
 from diarisk.explain.explanation import Explanation, Outputs
 from diarisk.explain.interval import risk_interval
 from diarisk.explain.local_rules import LocalRules
-from diarisk.explain.shapley import Shapley
+from diarisk.explain.mixing import Mixing
+from diarisk.explain.shapley import Attribution, Shapley
 from diarisk.explain.surrogate import LimeFit, lime
 from diarisk.explain.what_if import WhatIf, what_if
 from diarisk.model import archive, self_check
@@ -31,7 +32,9 @@ from diarisk.predictors.links import probabilities
 from diarisk.predictors.step import Step
 
 Units = Mapping[str, str] | None
-Patients = pd.DataFrame | Mapping[str, object]
+
+# A wide model that must be run in full for each coalition would keep a clinician waiting.
+MANY_VARIABLES, FEWER_COALITIONS = 16, 256
 
 NOTHING_KNOWN = "every predictor is missing"
 DECLARED_LEAK = "declared_leak"
@@ -117,7 +120,7 @@ class RiskModel:
     ) -> Explanation:
         """The Shapley values of a table or of one patient, with their errors, units and words."""
         X, flags, applies = self.intake(patients, units)
-        parts = map_blocks(self._shapley, X[applies], "Explaining", progress)
+        parts = map_blocks(self._explainer, X[applies], "Explaining", progress)
         values, errors = np.full((2, *X.shape, len(self.card.outputs)), np.nan)
         risk = np.full((len(X), len(self.card.outputs)), np.nan)
         if parts:
@@ -170,14 +173,16 @@ class RiskModel:
         Values are in the model's units. Pass the result to `risk_columns` or `explanation`.
         """
         intake = self.intake(patient, units)
-        return intake._replace(X=apply_changes(self.schema, self._one(intake), changes)[None])
+        schema, x = self.schema, self._one(intake)
+        if not isinstance(patient, Intake):
+            schema = self._with_parts
+            x = _encode(schema, patient, units).X[0]
+        return intake._replace(X=apply_changes(schema, x, changes)[None, : intake.X.shape[1]])
 
     def intake(self, patients: Any, units: Units = None) -> Intake:
         """Read a table or one patient, and decide to whom the model applies."""
         if isinstance(patients, Intake):
             return patients
-        if not isinstance(patients, pd.DataFrame | Mapping):
-            patients = as_frame(patients)
         encoded = _encode(self.schema, patients, units)
         reasons = np.where(np.isnan(encoded.X).all(axis=1), NOTHING_KNOWN, "").astype(object)
         if self.eligibility is not None:
@@ -223,8 +228,18 @@ class RiskModel:
         return bagged_members(self.predictor)
 
     @cached_property
-    def _shapley(self) -> Shapley:
-        return Shapley(self.predictor, self._population, self.output_weights)
+    def _explainer(self) -> Callable[[Floats], Attribution]:
+        shapley = Shapley(self.predictor, self._population, self.output_weights)
+        slow = any(j.opaque for j in Mixing(self.predictor, self._population.rows).junctions)
+        if slow and len(self.schema.columns) > MANY_VARIABLES:
+            return partial(shapley, coalitions=FEWER_COALITIONS)
+        return shapley
+
+    @cached_property
+    def _with_parts(self) -> Schema:
+        """So that a weight can be changed, though the model takes only the BMI made from it."""
+        parts = (part for part in self.schema.inputs if part.name not in self.schema.names)
+        return Schema((*self.schema.columns, *(replace(part, required=False) for part in parts)))
 
     @property
     def _population(self) -> Background:
@@ -282,10 +297,10 @@ def _background(section: Mapping[str, Floats] | None, schema: Schema) -> Backgro
     return Background(rows, weights)
 
 
-def _encode(schema: Schema, patients: Patients, units: Units) -> Encoded:
-    if isinstance(patients, pd.DataFrame):
-        return schema.encode(patients, units)
-    return schema.encode_record(patients, units)
+def _encode(schema: Schema, patients: Any, units: Units) -> Encoded:
+    if isinstance(patients, Mapping):
+        return schema.encode_record(patients, units)
+    return schema.encode(as_frame(patients), units)
 
 
 def with_columns(frame: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:

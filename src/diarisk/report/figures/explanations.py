@@ -84,7 +84,7 @@ def _importance(ax: Axes, found: Explanations, variables: Sequence[int]) -> Key:
 def _beeswarm(ax: Axes, found: Explanations, variables: Sequence[int]) -> Key:
     sample = found.sample
     x = 100 * sample.values[:MAX_DOTS, list(variables), sample.outputs.index()].T
-    y = np.array([row + _swarm(values, np.ptp(x)) for row, values in enumerate(x)])
+    y = np.array([row + _swarm(values, float(np.ptp(x))) for row, values in enumerate(x)])
     shade = np.array([_shades(sample.schema.columns[j], sample.X[:MAX_DOTS, j]) for j in variables])
     # One line of markers a colour is far quicker to draw than dots coloured one by one.
     dots = [

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from diarisk.evaluate import Estimate
+from diarisk.explain.background import SIZE
 from diarisk.explain.wording import in_sentence, joined, subject
 from diarisk.report.document import Block, Figure, Paragraph, Row, Section, Table
 from diarisk.report.figures import explanations as draw
@@ -130,6 +131,11 @@ def _firmness(found: Explanations) -> Table:
         f"change. Members and folds explain the same {budget.refitted} patients. LIME is fitted "
         f"for {found.lime.patients}, and its figures are means over them."
     )
+    if budget.background < SIZE:
+        note += (
+            f" To save time, patients were compared with a summary of {budget.background} rows, "
+            "which is coarser than the saved model’s."
+        )
     if (error := float(np.sqrt(np.mean(found.sample.errors**2)))) > 0:
         note += (
             " Contributions were estimated from a sample of coalitions, with a typical standard "
