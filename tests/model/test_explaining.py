@@ -151,7 +151,7 @@ def test_what_if_gives_the_risk_of_the_changed_patient(model):
     ("call", "message"),
     [
         (lambda m: m.what_if(TABLE), "one patient at a time"),
-        (lambda m: m.what_if(NO_ONE), "does not apply to this patient"),
+        (lambda m: m.what_if(NO_ONE), "nothing to explain.*every predictor is missing"),
         (lambda m: m.what_if(PATIENT, threshold=20), "between 0 and 1"),
         (lambda m: m.what_if(PATIENT, output="odds"), "gives no 'odds'. It gives risk"),
         (lambda m: replace(m, background=None).explain(TABLE), "cannot explain its risks"),

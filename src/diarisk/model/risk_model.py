@@ -252,7 +252,7 @@ class RiskModel:
         if len(X) != 1:
             raise InputError(f"This is for one patient at a time, and the table has {len(X):,}.")
         if not applies[0]:
-            raise InputError(f"The model does not apply to this patient ({flags[0]}).")
+            raise InputError(f"There is nothing to explain for this patient ({flags[0]}).")
         return X[0]
 
     def save(self, path: str | Path, save_rows: bool = False) -> None:

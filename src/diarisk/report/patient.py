@@ -36,7 +36,7 @@ def patient_page(case: Case, subtitle: str) -> Page:
         Section("what-if", "What if", [Paragraph(case.what_if.sentence)]),
         Section("population", "Whose risk this is", list(_population(case))),
     ]
-    return Page("Risk and reasons", subtitle, sections)
+    return Page("Risk and reasons", f"{subtitle} · Outcome: {case.model.card.outcome}", sections)
 
 
 def _risk(case: Case) -> Iterator[Block]:
