@@ -41,7 +41,7 @@ _IMPLICATIONS = (
 
 def levels(key: str) -> tuple[str, ...]:
     """A variable's categories in the order of their codes; () for a number."""
-    if key not in CATALOGUE or CATALOGUE[key].kind == "binary":
+    if CATALOGUE[key].kind == "binary":
         return YES_NO
     return tuple(CATALOGUE[key].levels)
 
