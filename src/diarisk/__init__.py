@@ -6,10 +6,20 @@ from typing import TYPE_CHECKING, Any
 from diarisk.errors import InputError
 
 if TYPE_CHECKING:
-    from diarisk.api import RiskModel, check, fit, load, read, study, validate
+    from diarisk.api import RiskModel, check, fit, load, read, reproduce, study, validate
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "RiskModel", "check", "fit", "load", "read", "study", "validate"]
+__all__ = [
+    "InputError",
+    "RiskModel",
+    "check",
+    "fit",
+    "load",
+    "read",
+    "reproduce",
+    "study",
+    "validate",
+]
 
 
 def __getattr__(name: str) -> Any:

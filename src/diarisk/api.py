@@ -13,6 +13,7 @@ from diarisk.model.bundled import load_screening
 
 if TYPE_CHECKING:
     from diarisk.data.cohort import Cohort
+    from diarisk.studies.papers.reproduction import Reproduction
     from diarisk.studies.plan import Plan
     from diarisk.studies.results import ExternalValidation, Study
     from diarisk.studies.workers import Progress
@@ -132,6 +133,41 @@ def validate(
     if settings.out:
         tick = ticker(progress, "Report", 1)
         write_study(result, Path(settings.out), settings.overwrite)
+        tick()
+    return result
+
+
+def reproduce(
+    paper: str,
+    table: Any = None,
+    *,
+    plan: "Plan | str | Path | None" = None,
+    progress: "Progress | None" = None,
+    **options: Any,
+) -> "Reproduction":
+    """Run a paper's plan, or an edited copy of it, as published and without its leaks.
+
+    The other arguments are those of `study`. The two Pima papers need no `table`.
+    """
+    from diarisk.report.folder import check_destination
+    from diarisk.report.papers.page import write_reproduction
+    from diarisk.studies.papers import paper as papers
+    from diarisk.studies.papers.reproduction import Reproduction, run_all
+    from diarisk.studies.workers import no_progress, ticker
+
+    file, progress = papers.plan_files(paper)[0], progress or no_progress
+    settings = _plan(table, plan or file, options)
+    if settings.out:
+        check_destination(Path(settings.out), settings.overwrite)
+    if table is None and not settings.data:
+        raise InputError(f"{paper} needs its data. Give --data PATH; `diarisk fetch` may get it.")
+    rows = _table(table, settings)
+    file = papers.nearest_plan_file(paper, settings) if plan else papers.plan_file_for(paper, rows)
+    settings = _plan(table, plan or file, options)
+    result = Reproduction(papers.reported(file), run_all(rows, settings, progress), bool(plan))
+    if settings.out:
+        tick = ticker(progress, "Reports", 1)
+        write_reproduction(result, Path(settings.out), settings.overwrite)
         tick()
     return result
 

@@ -11,6 +11,7 @@ from diarisk.cli.check import check
 from diarisk.cli.explain import explain
 from diarisk.cli.fetch import fetch
 from diarisk.cli.predict import predict
+from diarisk.cli.reproduce import reproduce
 from diarisk.cli.screening import build_screening
 from diarisk.cli.study import fit, study
 from diarisk.cli.validate import validate
@@ -25,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (study, fit, check, validate, predict, explain, fetch, build_screening):
+for command in (study, fit, check, validate, predict, explain, reproduce, fetch, build_screening):
     app.command()(command)
 
 

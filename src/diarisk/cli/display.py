@@ -88,6 +88,8 @@ def show_study(study: "Evaluation", folder: Path) -> None:
         ]
         final = name == study.final
         table.add_row(plain(name + " (final)" * final), *cells, style="bold" if final else None)
+    if study.plan.leaks:
+        table.columns[0].header = "Leaky by design (95 % interval)"
     Console().print("", table, sep="\n")
     if onset := study.onset:
         observed = onset.overall.kaplan_meier

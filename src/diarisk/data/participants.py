@@ -1,5 +1,6 @@
 """Who is analysed: eligibility, the outcome, weights, and the flow that accounts for each row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,9 +8,11 @@ import numpy as np
 from diarisk.arrays import Bools, Floats
 from diarisk.data import cells
 from diarisk.data.diagnosis import DERIVED_OUTCOMES, derived_outcome
+from diarisk.data.draws import beyond_quota
 from diarisk.data.findings import listing
+from diarisk.data.headers import headers_called
 from diarisk.data.outcome import Outcome, banded_outcome, no_outcome_error, recorded_outcome
-from diarisk.data.rules import meets
+from diarisk.data.rules import is_missing, meets
 from diarisk.data.sheet import Sheet
 from diarisk.data.spec import CohortSpec
 from diarisk.errors import InputError
@@ -43,6 +46,12 @@ def select_participants(sheet: Sheet, spec: CohortSpec) -> Participants:
     weight = _weight(sheet, sheet.find(spec.weight, "--weight")) if spec.weight else None
     if weight is not None:
         leaving.append(("Weight zero or missing", ~(weight > 0)))
+    if spec.max_row_missing is not None:
+        reason = f"More than {100 * spec.max_row_missing:g}% of predictors missing"
+        leaving.append((reason, _missing_shares(sheet, spec) > spec.max_row_missing))
+    if spec.max_class_rows:
+        eligible = ~np.any([rows for _, rows in leaving], axis=0)
+        leaving.append(("Not drawn for the sample", _not_drawn(sheet, outcome, eligible, spec)))
     staying = _account(flow, [(reason, rows) for reason, rows in leaving if rows.any()])
     outcome = replace(outcome, y=outcome.y[staying], ineligible=())
     _require_every_class(outcome)
@@ -62,6 +71,28 @@ def _account(flow: list[FlowStep], leaving: list[tuple[str, Bools]]) -> Bools:
                 f"No rows are left after this step: {reason}. Check it and its column."
             )
     return staying
+
+
+def _missing_shares(sheet: Sheet, spec: CohortSpec) -> Floats:
+    """Of the columns that `predictors` names or, without it, of all that have no other job."""
+
+    def called(names: Iterable[str | None]) -> set[str]:
+        return {h for name in names if name for h in headers_called(name, sheet.headers)}
+
+    others = called([spec.outcome, *spec.roles.values(), *spec.drop])
+    headers = (called(spec.predictors) or set(sheet.headers)) - others
+    gaps = sum((is_missing(sheet, header) for header in headers), np.zeros(len(sheet.rows)))
+    return gaps / max(len(headers), 1)
+
+
+def _not_drawn(sheet: Sheet, outcome: Outcome, eligible: Bools, spec: CohortSpec) -> Bools:
+    if len(spec.max_class_rows) != len(outcome.classes):
+        raise InputError(f"max_class_rows needs one number for each of {listing(outcome.classes)}.")
+    leaving = np.zeros(len(eligible), bool)
+    leaving[eligible] = beyond_quota(
+        sheet.table[eligible], outcome.y[eligible], spec.max_class_rows
+    )
+    return leaving
 
 
 def _outcome(sheet: Sheet, spec: CohortSpec) -> Outcome:

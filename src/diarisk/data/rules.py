@@ -45,7 +45,7 @@ def meets(sheet: Sheet, rule: str) -> Bools:
     if test in _ORDER:
         return _ORDER[test](_numbers(sheet, header, rule), _limit(match["value"], rule))
     if test.startswith("is"):
-        return _is_missing(sheet, header) == (test == "is")
+        return is_missing(sheet, header) == (test == "is")
     values = match["value"].split(",") if test.endswith("in") else [match["value"]]
     among, known = _is_among(sheet, header, values, rule)
     return known & ~among if test in {"!=", "not in"} else among
@@ -73,7 +73,7 @@ def _limit(text: str, rule: str) -> float:
     return value
 
 
-def _is_missing(sheet: Sheet, header: str) -> Bools:
+def is_missing(sheet: Sheet, header: str) -> Bools:
     typed = sheet.typed(header)
     if isinstance(typed, Typed) and not typed.column.levels:
         return np.isnan(typed.values)

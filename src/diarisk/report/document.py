@@ -70,9 +70,18 @@ class Figure:
     """What it shows, for someone who cannot see it."""
     draw: Callable[[], "Drawing"]
     """Called once, with the house style in force."""
+    mark: str = ""
+    """A caution printed with this figure, in place of the page's."""
 
 
-Block = Paragraph | Notice | KeyFigures | Table | Figure
+@dataclass(frozen=True)
+class Links:
+    lead: str
+    targets: dict[str, str]
+    """For each link's words, a path relative to the page. Never a user's text."""
+
+
+Block = Paragraph | Notice | KeyFigures | Table | Figure | Links
 
 
 @dataclass(frozen=True)

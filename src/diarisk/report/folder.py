@@ -54,16 +54,25 @@ def results_folder(folder: Path, overwrite: bool) -> Iterator[Path]:
 
 
 def write_study(study: Evaluation, folder: Path, overwrite: bool = False) -> None:
+    with results_folder(folder, overwrite) as draft:
+        write_contents(study, draft, folder)
+
+
+def write_contents(study: Evaluation, draft: Path, folder: Path) -> None:
+    """Write a study's files into `draft`, which will become `folder`."""
     from diarisk.report.page import write_report  # Matplotlib is slow to import
 
-    with results_folder(folder, overwrite) as draft:
-        write_report(study, draft)
-        (draft / "results.json").write_text(to_json(results_of(study)), encoding="utf-8")
-        if isinstance(study, Study):
-            (draft / "plan.toml").write_text(to_toml(study.plan, folder), encoding="utf-8")
-        write_table(study.heldout, draft / "heldout.csv")
-        if study.saves_model:
-            study.model.save(draft / "model.diarisk", save_rows=study.plan.save_rows)
+    write_report(study, draft)
+    write_results(study, draft, folder)
+    write_table(study.heldout, draft / "heldout.csv")
+    if study.saves_model:
+        study.model.save(draft / "model.diarisk", save_rows=study.plan.save_rows)
+
+
+def write_results(study: Evaluation, draft: Path, folder: Path) -> None:
+    (draft / "results.json").write_text(to_json(results_of(study)), encoding="utf-8")
+    if isinstance(study, Study):
+        (draft / "plan.toml").write_text(to_toml(study.plan, folder), encoding="utf-8")
 
 
 def _files(folder: Path) -> Iterator[str]:

@@ -16,7 +16,8 @@ from diarisk.report.figures.canvas import Picture, picture
 
 def write_page(page: Page, path: Path, figures: Path | None = None) -> None:
     """Write the page and, given a folder for them, each of its figures as SVG and PNG."""
-    pictures = {f.name: picture(f.draw, png=figures is not None) for f in page.figures}
+    png = figures is not None
+    pictures = {f.name: picture(f.draw, png, stamp=f.mark or page.mark) for f in page.figures}
     if len(pictures) < len(page.figures):
         raise ValueError("Two figures of one page have the same name.")
     if figures is not None:

@@ -58,6 +58,7 @@ def results_of(evaluation: Evaluation) -> dict[str, Any]:
         for name, details in results["details"].items():
             details |= _fold_details(evaluation, name) | evaluation.details[name]
         results |= {
+            "leaks": evaluation.plan.leaks,
             "failed": evaluation.failures,
             "anova": evaluation.folds.anova,
             "selection": evaluation.selection_shares,

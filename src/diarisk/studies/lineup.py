@@ -14,6 +14,8 @@ from diarisk.studies.plan import ModelSpec, Plan
 
 YARDSTICK = "logistic"
 BLEND = "blend"
+DEFAULT = "default"
+"""The kind of the entrant that stands for the whole default recipe."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,9 @@ def line_up(plan: Plan) -> Lineup:
         raise InputError(
             f"The plan has a [model.{unused[0]}] table. Add {unused[0]!r} to `models`."
         )
+    if plan.default_recipe:
+        name = DEFAULT if BLEND in entrants else BLEND
+        entrants[name] = Entrant("diarisk’s default recipe", DEFAULT, BlendClassifier())
     return Lineup(entrants, final)
 
 

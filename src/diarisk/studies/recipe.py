@@ -5,18 +5,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from diarisk.evaluate import choose_threshold
-from diarisk.fitting import FitContext, Sample
+from diarisk.fitting import FitContext, Sample, Splitter
+from diarisk.learners.base import Learner
 from diarisk.learners.calibration import Calibration, calibrator, prevalence_shift
 from diarisk.learners.crossfit import CrossFit, InnerFold, cross_fit, inner_folds
 from diarisk.learners.ensembles.base import Ensemble
 from diarisk.learners.tuning import tune
 from diarisk.predictors.compose import chain
-from diarisk.predictors.links import probabilities
+from diarisk.predictors.links import margin_width, probabilities
 from diarisk.predictors.step import Step
-from diarisk.prepare.pipeline import Prepared, Ranker, Selection, prepare
-from diarisk.studies.lineup import Entrant, Lineup
+from diarisk.prepare.pipeline import Preparation, Prepared, Ranker, Selection, prepare
+from diarisk.studies.lineup import DEFAULT, Entrant, Lineup, line_up
 from diarisk.studies.plan import Plan
+
+# What the default recipe takes from a plan: how its calls are made, and for whom.
+_SHARED_WITH_DEFAULT = ("prevalence", "sensitivity", "threshold")
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class Recipe:
     plan: Plan
     lineup: Lineup
     rankers: Mapping[str, Ranker] = field(default_factory=dict)
+    everyone: Sample | None = None
+    """All the rows, held-out ones too. Only the leak `prepare_before_split` reads them."""
 
     def fit(
         self, sample: Sample, context: FitContext, tick: Callable[[], None] = lambda: None
@@ -48,24 +56,43 @@ class Recipe:
         """Fit every model of the line-up, calling `tick` as each one ends."""
         run = _Run(self, sample, context)
         # Everything that can start is queued first, so that no worker waits for this thread.
-        finishers = {name: run.start(entrant) for name, entrant in self.lineup.entrants.items()}
+        finishers = {name: run.start(name) for name in self.lineup.entrants}
         models, failures = {}, {}
         for name, finish in finishers.items():
             try:
-                run.fits[name] = finish()
-                models[name] = run.finished(self.lineup.entrants[name], run.fits[name])
+                models[name] = finish()
             except Exception as error:  # noqa: BLE001 (any library's failure is shown, with its cause)
                 failures[name] = f"{type(error).__name__}: {error}".splitlines()[0]
             tick()
-        preparations = [fold.prepared for fold in run.folds] if self.plan.bagging else [run.whole]
-        return FittedRecipe(models, failures, [p.selections for p in preparations if p.selections])
+        return FittedRecipe(models, failures, run.selections())
 
     @property
     def calibration(self) -> Calibration:
-        """Resampling distorts risk, so it is always followed by calibration on untouched rows."""
-        if self.plan.calibration == "none" and self.plan.preparation.resamples:
-            return "platt"
-        return self.plan.calibration
+        """Resampling distorts risk, so it is followed by calibration on untouched rows."""
+        plan = self.plan
+        distorted = plan.preparation.resamples and "no_recalibration" not in plan.leaks
+        return "platt" if plan.calibration == "none" and distorted else plan.calibration
+
+    @cached_property
+    def leaked(self) -> Prepared:
+        """The columns' preparation, learned before any split."""
+        assert self.everyone is not None
+        context = FitContext(Splitter(self.plan.validation.inner_folds or 5), seed=self.plan.seed)
+        return prepare(self.everyone, _of_columns(self.plan.preparation), context, self.rankers)
+
+
+def _of_columns(preparation: Preparation) -> Preparation:
+    """The steps that leave rows as they are. One-hot coding must wait for SMOTE-NC."""
+    coding = "ordinal" if preparation.coding == "ordinal" else "none"
+    changes = {"resample": "none", "coding": coding, "impute": preparation.imputation or "none"}
+    return preparation.model_copy(update=changes)
+
+
+def _of_rows(preparation: Preparation) -> Preparation:
+    """What remains after `_of_columns`. A held-out row must never meet these steps."""
+    steps = {"outliers", "z_limit", "iqr_factor", "resample", "neighbours"}
+    one_hot = preparation.coding == "one_hot"
+    return Preparation(**preparation.model_dump(include=steps | ({"coding"} if one_hot else set())))
 
 
 @dataclass
@@ -78,15 +105,66 @@ class _Run:
     fits: dict[str, CrossFit] = field(default_factory=dict)
 
     @cached_property
+    def shared(self) -> Prepared | None:
+        """The columns' preparation, where it is not learned afresh in each inner fold."""
+        plan = self.recipe.plan
+        if "prepare_before_split" in plan.leaks:
+            return self.recipe.leaked
+        if not plan.prepare_once:
+            return None
+        columns = _of_columns(plan.preparation)
+        return prepare(self.sample, columns, self.context, self.recipe.rankers)
+
+    @cached_property
+    def remaining(self) -> tuple[Sample, Preparation]:
+        """The rows after `shared`, and what is still to be done to them."""
+        plan = self.recipe.plan
+        preparation = plan.preparation
+        if "resample_before_split" in plan.leaks:  # the cohort is balanced already
+            preparation = preparation.model_copy(update={"resample": "none"})
+        if self.shared is None:
+            return self.sample, preparation
+        rows = self.sample.with_columns(self.shared.step(self.sample.X), self.shared.sample.layout)
+        return rows, _of_rows(preparation)
+
+    @cached_property
     def folds(self) -> list[InnerFold]:
-        preparation = self.recipe.plan.preparation
-        return inner_folds(self.sample, self.context, preparation, self.recipe.rankers)
+        rows, preparation = self.remaining
+        folds = inner_folds(rows, self.context, preparation, self.recipe.rankers)
+        return [replace(fold, prepared=self._after_shared(fold.prepared)) for fold in folds]
 
     @cached_property
     def whole(self) -> Prepared:
-        return prepare(self.sample, self.recipe.plan.preparation, self.context, self.recipe.rankers)
+        return self._after_shared(prepare(*self.remaining, self.context, self.recipe.rankers))
 
-    def start(self, entrant: Entrant) -> Callable[[], CrossFit]:
+    def _after_shared(self, prepared: Prepared) -> Prepared:
+        if self.shared is None:
+            return prepared
+        return replace(prepared, step=chain(self.shared.step, prepared.step))
+
+    def selections(self) -> list[dict[str, Selection]]:
+        if not self.recipe.plan.preparation.select:
+            return []
+        if self.shared is not None:
+            return [self.shared.selections]
+        if self.recipe.plan.bagging:
+            return [fold.prepared.selections for fold in self.folds]
+        return [self.whole.selections]
+
+    def start(self, name: str) -> Callable[[], FittedModel]:
+        """Queue a model's fits, and return the function that waits for them."""
+        entrant = self.recipe.lineup.entrants[name]
+        if entrant.kind == DEFAULT:
+            return self._default_recipe
+        wait = self._start_fit(name, entrant)
+
+        def finish() -> FittedModel:
+            self.fits[name] = wait()
+            return self._finished(entrant, self.fits[name])
+
+        return finish
+
+    def _start_fit(self, name: str, entrant: Entrant) -> Callable[[], CrossFit]:
         learner, search = entrant.learner, entrant.search
         if isinstance(learner, Ensemble):
             return lambda: learner.combine(self._members(entrant), self.sample, self.context)
@@ -95,8 +173,34 @@ class _Run:
             return lambda: self._refit(
                 entrant, tune(learner, search, inner, self.sample, self.context)
             )
-        pending = cross_fit(learner, self.folds, self.context)
-        return lambda: self._refit(entrant, pending.result())
+        if self.recipe.plan.bagging:
+            return cross_fit(learner, self.folds, self.context).result
+        single = self._start_single(learner)
+        if self._needs_inner_predictions(name):
+            pending = cross_fit(learner, self.folds, self.context)
+            return lambda: replace(pending.result(), predictor=single())
+        return lambda: CrossFit(single(), np.empty((0, margin_width(self.sample.n_classes))))
+
+    def _needs_inner_predictions(self, name: str) -> bool:
+        recipe = self.recipe
+        return (
+            recipe.calibration != "none"
+            or (self.sample.n_classes == 2 and recipe.plan.threshold is None)
+            or any(name in entrant.members for entrant in recipe.lineup.entrants.values())
+        )
+
+    def _start_single(self, learner: Learner) -> Callable[[], Step]:
+        whole = self.whole
+        task = self.context.executor.submit(_learn_once, learner, whole, self.context.for_task())
+        return task.result
+
+    def _default_recipe(self) -> FittedModel:
+        plan = Plan(**{key: getattr(self.recipe.plan, key) for key in _SHARED_WITH_DEFAULT})
+        lineup = line_up(plan).only_final()
+        fitted = Recipe(plan, lineup).fit(self.sample, self.context)
+        if lineup.final in fitted.failures:
+            raise RuntimeError(fitted.failures[lineup.final])
+        return replace(fitted.models[lineup.final], details={})
 
     def _members(self, entrant: Entrant) -> dict[str, CrossFit]:
         """A blend does without a member that failed. Other ensembles would not be themselves."""
@@ -106,17 +210,14 @@ class _Run:
             raise RuntimeError(f"its member {failed[0]} failed")
         return fitted
 
-    def _refit(self, entrant: Entrant, fit: CrossFit) -> CrossFit:
+    def _refit(self, entrant: Entrant, tuned: CrossFit) -> CrossFit:
         """Without bagging, one fit to all the rows replaces the inner folds' members."""
         if self.recipe.plan.bagging:
-            return fit
-        learner = entrant.learner.with_settings(fit.details.get("settings", {}))
-        task = self.context.executor.submit(
-            learner.learn, self.whole.sample, self.context.for_task()
-        )
-        return replace(fit, predictor=chain(self.whole.step, task.result()))
+            return tuned
+        single = self._start_single(entrant.learner.with_settings(tuned.details["settings"]))
+        return replace(tuned, predictor=single())
 
-    def finished(self, entrant: Entrant, fit: CrossFit) -> FittedModel:
+    def _finished(self, entrant: Entrant, fit: CrossFit) -> FittedModel:
         """Calibrate, move to the stated prevalence, and choose the threshold."""
         plan, sample, method = self.recipe.plan, self.sample, self.recipe.calibration
         if not (method == "platt" and entrant.learner.platt_scaled):
@@ -130,3 +231,10 @@ class _Run:
                 sample.y, risk, sample.weight, plan.sensitivity
             )
         return FittedModel(fit.predictor, threshold, fit.details)
+
+
+def _learn_once(learner: Learner, prepared: Prepared, context: FitContext) -> Step:
+    predictor = learner.learn(prepared.sample, context)
+    if not np.isfinite(predictor(prepared.sample.X[:1])).all():
+        raise FloatingPointError("training diverged: some predictions are not finite")
+    return chain(prepared.step, predictor)

@@ -76,11 +76,17 @@ class Picture:
     """Whether two such pictures fit side by side."""
 
 
-def picture(draw: Callable[[], Drawing], png: bool = True) -> Picture:
-    """Draw in the house style, whatever the caller's own settings, and leave those as they were."""
+def picture(draw: Callable[[], Drawing], png: bool = True, stamp: str = "") -> Picture:
+    """Draw in the house style, whatever the caller's own settings, and leave those as they were.
+
+    The opening words of `stamp` go in a corner, so that a caution travels with the file.
+    """
     vector, raster = BytesIO(), BytesIO()
     with _house_style():
         drawing = draw()
+        if stamp:
+            words = stamp.partition(":")[0]
+            drawing.text(0.003, 0.003, words, size=6, weight="bold", color=VERMILION, va="bottom")
         drawing.savefig(vector, format="svg", metadata={"Date": None})
         if png:
             drawing.savefig(raster, format="png", dpi=DPI, pil_kwargs={"compress_level": 1})
@@ -179,7 +185,7 @@ def small_multiples(count: int, left: float = 0.4, top: float = 0.5) -> tuple[Dr
 
 
 def name_panel(ax: Axes, name: str, unit: str | None) -> None:
-    room = ax.get_position().width * FULL
+    room = ax.get_position().width * FULL + 0.12  # a title may overhang a little
     ax.set_title(fitted(name, room), size=7.5)
     ax.set_xlabel(fitted(unit or "", room), size=7, color=GREY, labelpad=0)
     ax.xaxis.set_label_coords(0.5, -0.24)

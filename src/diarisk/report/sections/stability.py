@@ -25,7 +25,7 @@ STEPS = {
 def section(study: Evaluation) -> Section | None:
     if not isinstance(study, Study):
         return None
-    return Section("stability", "Stability", [_gaps(study), *_selection(study), *_grid(study)])
+    return Section("stability", "Stability", [_gaps(study), *selection_shares(study), *grid(study)])
 
 
 def _gaps(study: Study) -> Table:
@@ -41,7 +41,7 @@ def _gaps(study: Study) -> Table:
         "A gap is the score on training rows minus that on held-out rows. A wide one means that a "
         "model has memorised its training rows; it can still predict well."
     )
-    if study.plan.validation.split == "folds":
+    if not study.plan.validation.single:
         note += (
             " Intervals are 95%, by the corrected t method. These are means over folds, so they "
             "differ a little from the pooled figures in earlier tables."
@@ -50,7 +50,7 @@ def _gaps(study: Study) -> Table:
     return Table("The gap between training and testing", ["Model", *columns], rows, note)
 
 
-def _selection(study: Study) -> Iterator[Table]:
+def selection_shares(study: Study) -> Iterator[Table]:
     if not (shares := study.selection_shares):
         return
     schema, kept = study.cohort.schema, shares["final"]
@@ -66,7 +66,7 @@ def _selection(study: Study) -> Iterator[Table]:
         note += f" The {MAX_VARIABLES} kept most often are shown, of {len(names):,}."
     yield Table(
         "How often each variable was selected",
-        ["Variable", *map(_step, selectors)],
+        ["Variable", *map(step_name, selectors)],
         [
             Row([labels[name], *(percent(shares[s][name], 0) for s in selectors)])
             for name in names[:MAX_VARIABLES]
@@ -75,7 +75,7 @@ def _selection(study: Study) -> Iterator[Table]:
     )
 
 
-def _grid(study: Study) -> Iterator[Table]:
+def grid(study: Study) -> Iterator[Table]:
     if not (cells := study.robustness):
         return
     note = (
@@ -85,7 +85,10 @@ def _grid(study: Study) -> Iterator[Table]:
     yield Table(
         "Robustness to the imputer, scaler and selector",
         ["Imputer", "Scaler", "Selector", *(METRICS[metric] for metric in study.folds.scores)],
-        [Row([_step(c.imputer), _step(c.scaler), _step(c.selector), *_scores(c)]) for c in cells],
+        [
+            Row([step_name(c.imputer), step_name(c.scaler), step_name(c.selector), *_scores(c)])
+            for c in cells
+        ],
         note,
         text_columns=3,
     )
@@ -100,5 +103,5 @@ def _scores(grid_cell: RobustnessCell) -> list[str]:
     ]
 
 
-def _step(name: str) -> str:
+def step_name(name: str) -> str:
     return STEPS.get(name, name.replace("_", " ").capitalize())

@@ -1,0 +1,1 @@
+"""The page that sets a paper's figures beside ours, with and without its leaks."""
