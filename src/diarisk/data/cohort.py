@@ -118,5 +118,5 @@ def _require_predictors(predictors: list[Typed], findings: list[Finding]) -> Non
 
 def per_row(sheet: Sheet, header: str, hidden: bool) -> tuple[str, ...]:
     found = sheet.labels(header)
-    texts = pseudonyms(found.categories) if hidden else list(found.categories)
+    texts = pseudonyms(found.categories) if hidden else sheet.spellings(header, found)
     return tuple(np.array([*texts, ""], dtype=object)[found.codes].tolist())

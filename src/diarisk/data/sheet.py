@@ -85,6 +85,13 @@ class Sheet:
             return found
         return cells.labels(pd.Series(found.map(lambda text: meanings.get(text, text), None)))
 
+    def spellings(self, header: str, found: pd.Categorical) -> list[str]:
+        """Each category of `found`, the column's labels, in the capitals of its first cell."""
+        codes, first = np.unique(found.codes, return_index=True)
+        written = (str(cell).strip() for cell in self.table[header].iloc[first[codes >= 0]])
+        by_label = {cell.casefold(): cell for cell in written}
+        return [by_label.get(text, text) for text in found.categories]
+
     def codes(self, header: str) -> Ints:
         """The same number for rows with the same label; -1 where there is none."""
         series = self.table[header]

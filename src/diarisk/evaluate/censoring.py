@@ -6,6 +6,7 @@ At a tied time events come first: whoever is last seen at `t` was at risk at `t`
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.errors import InputError
@@ -69,7 +70,7 @@ def horizon_outcome(
     event: Bools,
     horizon: float,
     weight: Floats | None = None,
-    groups: np.ndarray | None = None,
+    groups: ArrayLike | None = None,
     max_weight: float = MAX_WEIGHT,
 ) -> HorizonOutcome:
     """Inverse-probability-of-censoring weights (Gerds and Schumacher 2006).

@@ -76,7 +76,7 @@ def cell(estimate: Estimate, digits: int = 3, signed: bool = False) -> Cell:
 
 def percent_cell(share: Estimate, digits: int = 0) -> Cell:
     limits = f"{percent(share.low, digits)} to {percent(share.high, digits)}"
-    return Cell(percent(share.value, digits), limits if interval(share) else "")
+    return Cell(percent(share.value, digits), limits if share.low < share.high else "")
 
 
 def bracketed(estimate: Estimate, digits: int = 2, signed: bool = False) -> str:

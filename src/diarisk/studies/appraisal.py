@@ -32,7 +32,7 @@ from diarisk.studies.nested import HeldOut
 from diarisk.studies.plan import Plan
 from diarisk.studies.published import Published, compare_with_published
 from diarisk.studies.results import Evaluation
-from diarisk.studies.subgroups import in_natural_order, protected
+from diarisk.studies.subgroups import protected
 
 CARD_METRICS = ("auroc", "log_loss", "brier", "calibration_slope", "observed_expected")
 
@@ -56,7 +56,7 @@ def appraise(
     correlated = submit(correlations, cohort.X, arranged.sampling_weight)
     subgroups = {h: submit(final.by, c) for h, c in arranged.structure.subgroups.items()}
     sites = submit(final.by_site)
-    tested, published, onset = map(submit, (final.capacity, final.published, final.onset))
+    tested, published, onset = submit(final.capacity), submit(final.published), submit(final.onset)
     performance = assess(
         cohort.y[final.rows],
         held_out.predictions,
@@ -94,11 +94,12 @@ def appraise(
     )
 
 
-def with_figures(evaluation: Evaluation) -> RiskModel:
-    """The final model, with its held-out figures on its card."""
+def with_figures(evaluation: Evaluation) -> Evaluation:
+    """With the final model's held-out figures on its card."""
     model, performance = evaluation.model, evaluation.performance[evaluation.final]
     figures = {metric: astuple(performance.metrics[metric]) for metric in CARD_METRICS}
-    return replace(model, card=model.card.model_copy(update={"performance": figures}))
+    card = model.card.model_copy(update={"performance": figures})
+    return replace(evaluation, model=replace(model, card=card))
 
 
 def _descriptions(arranged: Arranged) -> tuple[Description, ...]:
@@ -168,10 +169,8 @@ class _Final:
         return protected(subgroups, [(event[r].sum(), len(r) - event[r].sum()) for r in members])
 
     def by_site(self) -> tuple[Subgroup, ...]:
-        if self.arranged.cohort.sites is None:
-            return ()
-        codes, names = pd.factorize(site_labels(self.arranged.cohort))
-        return self.by(in_natural_order(names, codes))
+        cohort = self.arranged.cohort
+        return () if cohort.sites is None else self.by(site_labels(cohort))
 
     def capacity(self) -> Capacity:
         extras, resamples = self.plan.report, self.plan.validation.resamples

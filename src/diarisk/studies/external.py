@@ -75,7 +75,7 @@ def run_validation(
         parts = table, plan, arranged, model, held_out, context.executor
         evaluation = appraise(*parts, labels=labels, findings=findings)
     tick()
-    fields = vars(evaluation) | ({"model": with_figures(evaluation)} if update else {})
+    fields = vars(with_figures(evaluation) if update else evaluation)
     return ExternalValidation(**fields, original=original, shift=shift, recalibration=line)
 
 

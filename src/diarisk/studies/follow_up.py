@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.clinical.spelling import words
@@ -19,6 +20,7 @@ from diarisk.evaluate import Estimate, HorizonOutcome, horizon_outcome, kaplan_m
 from diarisk.evaluate.censoring import MAX_WEIGHT
 from diarisk.evaluate.design import label_rows
 from diarisk.evaluate.weighted import quantiles
+from diarisk.studies.subgroups import in_natural_order
 
 _UNITS = {"year": "years?|yrs?|py", "month": "months?|mos?", "week": "weeks?|wks?", "day": "days?"}
 RISK_GROUPS = ("lowest fifth", "second fifth", "middle fifth", "fourth fifth", "highest fifth")
@@ -51,8 +53,8 @@ class Onset:
         if far and not observed.low <= risk <= observed.high:
             message = (
                 f"The mean risk is {risk:.2%}, but the Kaplan-Meier risk within {self.period} is "
-                f"{observed.value:.2%}. Either the model is miscalibrated, or those who left early "
-                "differ from those who stayed."
+                f"{observed.value:.2%}. Either the risks do not carry over to the people tested, "
+                "or those who left early differ from those who stayed."
             )
             yield Finding("onset_mismatch", (), message, "warning")
 
@@ -68,7 +70,7 @@ class FollowUp:
     """Whether follow-up ended with the event, before the horizon or after it."""
     weight: Floats
     """The sampling weights alone."""
-    sites: np.ndarray | None
+    sites: pd.Categorical | None
 
     @classmethod
     def of(cls, cohort: Cohort, column: str, time: Floats, horizon: float) -> Self:
@@ -100,15 +102,24 @@ class FollowUp:
             return np.zeros(len(rows))
         return self._outcome(rows).weight
 
-    def weights_within(self, rows: Ints, labels: np.ndarray) -> HorizonOutcome:
+    def weights_within(self, rows: Ints, labels: pd.Categorical) -> HorizonOutcome:
         """A curve for each subgroup, so that its share of events is its own Kaplan-Meier risk."""
         parts = self.time[rows], self.event[rows], self.horizon, self.weight[rows]
         return horizon_outcome(*parts, groups=labels, max_weight=np.inf)
 
     def _outcome(self, rows: Ints) -> HorizonOutcome:
-        sites = None if self.sites is None else self.sites[rows]
-        parts = self.time[rows], self.event[rows], self.horizon, self.weight[rows]
-        return horizon_outcome(*parts, groups=sites)
+        """Where a site's weights are too heavy, those of its cases and non-cases shrink alike.
+
+        The heaviest are the non-cases'. Cutting those alone would make the site look sick.
+        """
+        time, event, sampling = self.time[rows], self.event[rows], self.weight[rows]
+        if self.sites is None:
+            return horizon_outcome(time, event, self.horizon, sampling)
+        exact = self.weights_within(rows, self.sites[rows])
+        weight, factor = exact.weight.copy(), exact.weight / sampling
+        for _, own in label_rows(self.sites[rows], len(rows)):
+            weight[own] /= max(1, factor[own].max() / MAX_WEIGHT)
+        return replace(exact, weight=weight, truncated=int(np.sum(factor > MAX_WEIGHT)))
 
     def at_horizon(self, cohort: Cohort) -> Cohort:
         """The cohort with onset by the horizon as its outcome. Whoever left early has no weight."""
@@ -195,7 +206,8 @@ def read_times(sheet: Sheet, header: str) -> Floats:
     return numbers.values
 
 
-def site_labels(cohort: Cohort) -> np.ndarray:
+def site_labels(cohort: Cohort) -> pd.Categorical:
     """People whose site is not known form a site of their own."""
     assert cohort.sites is not None
-    return np.array([site or "missing" for site in cohort.sites], dtype=object)
+    codes, names = pd.factorize(np.array(cohort.sites, dtype=object))
+    return in_natural_order(np.where(names == "", "missing", names), codes)

@@ -30,7 +30,7 @@ from diarisk.evaluate.subgroups import MIN_CELL
 _RULE_NEEDS = ("age", "bmi")
 _INPUTS = frozenset(
     {"height", "weight", "pregnant"}.union(
-        *(each.inputs for each in (*SCORES.values(), *GUIDELINES.values()))
+        *(score.inputs for score in SCORES.values()), *(rule.inputs for rule in GUIDELINES.values())
     )
 )
 
@@ -88,7 +88,9 @@ def answers_in(sheet: Sheet, cohort: Cohort, barred: Collection[str]) -> dict[st
     A score may not read what the audit kept from the models, nor glucose unless they do.
     """
     own = [Typed(column, x) for column, x in zip(cohort.schema.columns, cohort.X.T, strict=True)]
-    refused = {name for f in cohort.findings if f.severity == "action" for name in f.columns}
+    # A constant column is of no use to a model, but it answers a score's question.
+    acted = (f for f in cohort.findings if f.severity == "action" and f.code != "constant")
+    refused = {name for finding in acted for name in finding.columns}
     others = [
         sheet.typed(header)
         for header in sorted(set(sheet.headers) - refused - {*barred, *cohort.schema.names})
@@ -96,7 +98,7 @@ def answers_in(sheet: Sheet, cohort: Cohort, barred: Collection[str]) -> dict[st
     ]
     answers: dict[str, Floats] = {}
     for typed in (*own, *others):
-        if isinstance(typed, Typed) and (key := typed.column.variable) in _INPUTS:
+        if isinstance(typed, Typed) and (key := typed.column.variable or "") in _INPUTS:
             before = answers.get(key, np.nan)
             answers[key] = np.where(np.isnan(before), _canonical(typed), before)
     return answers
@@ -128,7 +130,7 @@ def compare_with_published(
     published = Published({}, {})
     for score in SCORES.values():
         if lacks := [CATALOGUE[key].label for key in score.needs if key in absent]:
-            published.lacking[score.label] = f"the table lacks {listing(lacks)}"
+            published.lacking[score.label] = f"needs {listing(lacks)}"
     for name, rival in _rivals(known, absent):
         complete = ~np.any([np.isnan(known[key]) for key in rival.needs], axis=0)
         rows = np.flatnonzero(complete & weighted)

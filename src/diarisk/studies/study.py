@@ -30,7 +30,7 @@ def run_study(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress)
     check_training_parts(arranged, plan, splits)
     with running(plan) as context:
         folds, fitted = _fit_everywhere(development, splits, context, progress)
-        failures = {n: why for part in (*folds, fitted) for n, why in part.failures.items()}
+        failures = {n: why for fold in folds for n, why in fold.failures.items()} | fitted.failures
         development.need_final(failures)
         names = [name for name in lineup.entrants if name not in failures]
         robustness = _robustness(development, splits, context, progress)
@@ -51,7 +51,7 @@ def run_study(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress)
             reference=YARDSTICK if YARDSTICK in names else None,
         )
         study = Study(
-            **vars(evaluation) | {"model": with_figures(evaluation)},
+            **vars(with_figures(evaluation)),
             lineup=lineup,
             failures=failures,
             folds=FoldStatistics.of(folds, names),

@@ -10,7 +10,7 @@ import pandas as pd
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.clinical.variables import Variable
 from diarisk.data import cells
-from diarisk.data.column import figure, standard_level
+from diarisk.data.column import figure
 from diarisk.data.column_types import NOT_KNOWN, Typed
 from diarisk.data.sheet import Sheet
 from diarisk.errors import InputError
@@ -64,8 +64,8 @@ def _labels(sheet: Sheet, header: str, event: Bools) -> pd.Categorical:
             return _bands(values, cuts)
     vocabulary = next((variable for variable in named if variable.levels), None)
     texts = [
-        None if text in NOT_KNOWN else standard_level(text, vocabulary) if vocabulary else text
-        for text in found.categories
+        None if text in NOT_KNOWN else (vocabulary and vocabulary.find_level(text)) or spelt
+        for text, spelt in zip(found.categories, sheet.spellings(header, found), strict=True)
     ]
     return in_natural_order(np.array([*texts, None], dtype=object), found.codes)
 
@@ -108,7 +108,7 @@ def protected(
     `counts` are each subgroup's events and non-events. See Cox (1980), JASA 75:377.
     """
     hidden = [k for k, subgroup in enumerate(subgroups) if subgroup.events is None]
-    shown = (k for k in range(len(subgroups)) if k not in hidden and sum(counts[k]))
+    shown = (k for k in range(len(subgroups)) if k not in hidden and any(counts[k]))
     # A subgroup with no events would show that all the hidden ones are another's.
     spare = sorted(shown, key=lambda k: (not min(counts[k]), sum(counts[k])))
 

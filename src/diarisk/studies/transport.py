@@ -18,7 +18,7 @@ MAX_SITE_FOLDS = 20
 def by_site(arranged: Arranged) -> list[Split]:
     """Leave one site out (Steyerberg and Harrell 2016). Its people train nothing at other sites."""
     sample = arranged.sample
-    site = pd.factorize(site_labels(arranged.cohort)[arranged.rows], sort=True)[0]
+    site = site_labels(arranged.cohort).codes[arranged.rows].astype(np.int64)
     fold = _site_folds(site, sample)[site]
     tested = (fold == k for k in range(fold.max() + 1))
     return [Split(np.flatnonzero(~_related(sample, test)), np.flatnonzero(test)) for test in tested]

@@ -1,6 +1,7 @@
 """Subgroups, capacity and the shift in predictors."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure as Drawing
@@ -12,7 +13,7 @@ from diarisk.report.figures.models import intervals
 from diarisk.report.wording import METRICS
 
 _MEASURES = ("auroc", "observed_expected", "sensitivity")
-_DASHED = {"linewidth": 0.9, "dashes": (3, 1.2), "zorder": 1}
+_DASHED: dict[str, Any] = {"linewidth": 0.9, "dashes": (3, 1.2), "zorder": 1}
 
 
 def subgroup_forest(rows: Mapping[str, Subgroup], overall: Mapping[str, Estimate]) -> Drawing:

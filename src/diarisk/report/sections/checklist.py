@@ -108,10 +108,13 @@ def section(evaluation: Evaluation) -> Section:
         "is in Collins et al., BMJ 2024;385:e078378."
     )
     rows = [
-        Row([item, TOPICS[item], a.status, a.text], "strong" if a.status == "Open" else "plain")
+        Row(
+            [f"{item}. {TOPICS[item]}", a.status, a.text],
+            "strong" if a.status == "Open" else "plain",
+        )
         for item, a in answers.items()
     ]
-    table = Table("TRIPOD+AI", ["Item", "Topic", "Status", "From this run"], rows, text_columns=4)
+    table = Table("TRIPOD+AI", ["Item", "Status", "From this run"], rows, text_columns=3)
     return Section("checklist", "Reporting checklist", [Paragraph(lead), table])
 
 
@@ -172,10 +175,9 @@ def _results(evaluation: Evaluation) -> Answers:
     yield "20a", Answer("Filled", flow)
     yield "20b", Answer("Filled", "By outcome, with missing values: see the table of predictors.")
     events = np.sum(cohort.y[rows] == len(cohort.classes) - 1)
-    sizes = (
-        f"{counted(evaluation.n, 'row')} with {counted(evaluation.events, 'event')}, of which "
-        f"{len(rows):,} with {events:,} were tested."
-    )
+    sizes = f"{counted(evaluation.n, 'row')}, with {counted(evaluation.events, 'event')}."
+    if len(rows) < evaluation.n:
+        sizes += f" The test set had {len(rows):,}, with {events:,}."
     yield "21", Answer("Filled", sizes)
     figures = (
         f"AUROC {bracketed(metrics['auroc'])}, calibration slope "

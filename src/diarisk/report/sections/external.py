@@ -117,9 +117,9 @@ def recalibration(evaluation: Evaluation) -> Section | None:
     if not isinstance(evaluation, ExternalValidation) or evaluation.recalibration is None:
         return None
     line, before, after = evaluation.recalibration, evaluation.original.card, evaluation.model.card
-    intercepts = ", ".join(number(value, 3) for value in line.intercept)
+    intercepts = ", ".join(number(value, 3, signed=True) for value in line.intercept)
     text = (
-        f"The new log odds are {number(line.slope, 3)} times the old, plus {intercepts}"
+        f"The old log odds are multiplied by {number(line.slope, 3)} and moved by {intercepts}"
         f"{' for the classes in turn' * (len(line.intercept) > 1)}. "
     )
     if before.threshold is not None and after.threshold is not None:

@@ -16,16 +16,17 @@ def section(evaluation: Evaluation) -> Section:
     if published.compared:
         blocks.append(_table(list(published.compared.values())))
     if open_items := [c for c in published.compared.values() if c.unknown]:
-        lacks = "; ".join(f"{c.label}: {listing(c.unknown, 20)}" for c in open_items)
+        lacks = "; ".join(f"{c.label} ({listing(c.unknown, 20)})" for c in open_items)
         text = (
             "An unknown answer is never taken as a “no”. It leaves a person’s score a range, and "
             "both ends are shown: every unknown at its lowest, and at its highest. Unknown for "
-            f"some or all are, in {lacks}."
+            f"some or all: {lacks}."
         )
         blocks.append(Paragraph(text, "Unknown items."))
     if published.lacking:
         reasons = "; ".join(f"{label} ({why})" for label, why in published.lacking.items())
-        blocks.append(Paragraph(f"{reasons}.", "Not compared:"))
+        hint = "A column of codes, such as 1 and 2 for sex, counts once a plan gives its labels."
+        blocks.append(Paragraph(f"{reasons}. {hint}", "Not compared:"))
     return Section("scores", "Published scores", blocks)
 
 
@@ -33,15 +34,21 @@ def _table(comparisons: list[ScoreComparison]) -> Table:
     rows = []
     for c in comparisons:
         cutoff = "" if c.cutoff is None else f", positive from {c.cutoff:g}"
-        heading = (
-            f"{c.label} ({c.predicts}{cutoff}): {c.n:,} rows, in which the model’s AUROC is "
-            f"{number(c.model_auroc.value)}"
-        )
+        heading = f"{c.label} ({c.predicts}{cutoff}): {c.n:,} rows"
+        if any(end.auroc for end in c.ends.values()):
+            heading += f", in which the model’s AUROC is {number(c.model_auroc.value)}"
         rows.append(Row([heading], "heading"))
         rows += [Row([ENDS[name], *_cells(end)], "indented") for name, end in c.ends.items()]
     return Table(
         "Published scores and the final model on the same people, with 95% intervals",
-        ["Score", "AUROC", "Model’s gain", "Cases found", "Score tests", "Model tests"],
+        [
+            "Score",
+            "AUROC",
+            "Model’s gain",
+            "Cases found",
+            Cell("Tested", "by the score"),
+            Cell("Tested", "by the model"),
+        ],
         rows,
         "Each comparison is among the held-out people who have the score’s main items. The last "
         "two columns are the shares of people whom the score and the model send for a test, to "

@@ -19,7 +19,7 @@ MOST_DRAWN = 40
 def section(evaluation: Evaluation) -> Section | None:
     if not evaluation.subgroups:
         return None
-    rows, drawn = [], {}
+    rows, drawn = list[Row](), dict[str, Subgroup]()
     for header, subgroups in evaluation.subgroups.items():
         rows += [Row([header], "heading"), *(_row(subgroup, "indented") for subgroup in subgroups)]
         drawn |= {f"{header}: {subgroup.label}": subgroup for subgroup in subgroups}
@@ -53,9 +53,8 @@ def sites(evaluation: Evaluation) -> Section | None:
 
 def _row(subgroup: Subgroup, style: Literal["plain", "indented"]) -> Row:
     cells: list[str | Cell] = [subgroup.label]
-    cells += [
-        WITHHELD if count is None else f"{count:,}" for count in (subgroup.n, subgroup.events)
-    ]
+    counts = [WITHHELD if n is None else f"{n:,}" for n in (subgroup.n, subgroup.events)]
+    cells += ["", ""] if subgroup.n == 0 else counts  # no one's outcome is known
     if metrics := subgroup.metrics:
         digits = DIGITS | {"net_benefit": 3}
         cells += [cell(metrics[m], d) if m in metrics else WITHHELD for m, d in digits.items()]
