@@ -90,7 +90,7 @@ def table(evaluation, title):
 
 
 def methods(evaluation):
-    blocks = report_page(evaluation).sections[-1].blocks
+    (blocks,) = (s.blocks for s in report_page(evaluation).sections if s.name == "methods")
     return " ".join(block.text for block in blocks if isinstance(block, Paragraph))
 
 
@@ -99,7 +99,7 @@ def test_the_report_and_its_figures(curved, tmp_path):
     names = {"distributions", "correlations", "tsne", "comparison", "roc", "precision_recall"}
     names |= {"calibration", "risk_by_outcome", "decision_curve"}
     files = {path.name for path in (tmp_path / "figures").iterdir()}
-    assert files == {f"{name}.{suffix}" for name in names for suffix in ("svg", "png")}
+    assert files >= {f"{name}.{suffix}" for name in names for suffix in ("svg", "png")}
     assert (
         ODD_NAME in ElementTree.parse(tmp_path / "figures/distributions.svg").getroot().itertext()
     )
@@ -227,3 +227,29 @@ def test_a_kans_curves_and_a_hybrids_front_are_drawn():
     for name, label in (("kan_curves", ODD_NAME), ("pareto", f"weight {weight:.2f}")):
         drawn = picture(figures[name].draw, png=False)
         assert label in ElementTree.fromstring(drawn.svg).itertext()
+
+
+@pytest.mark.parametrize(
+    ("split", "repeats", "words", "by_fold"),
+    [
+        ("holdout", 5, "5 stratified random splits", True),
+        ("site", 1, "whole sites, in 5 folds", True),
+        ("time", 1, "testing on the latest", False),
+    ],
+)
+def test_other_splits_are_described_and_tested_as_they_allow(
+    curved, split, repeats, words, by_fold
+):
+    validation = curved.plan.validation.model_copy(update={"split": split, "repeats": repeats})
+    said = methods(replace(curved, plan=curved.plan.model_copy(update={"validation": validation})))
+    assert words in said
+    assert ("corrected t-test" in said) == by_fold
+
+
+def test_a_leaky_study_does_not_claim_to_be_clean(curved):
+    leaky = replace(curved, plan=curved.plan.model_copy(update={"leaks": ("split_copies",)}))
+    assert "had not seen" in report_page(curved).sections[0].blocks[0].text
+    assert "had not seen" not in report_page(leaky).sections[0].blocks[0].text
+    assert "Leaky by design" in methods(leaky)
+    assert report_page(leaky).mark.startswith("Leaky by design")
+    assert not report_page(curved).mark

@@ -54,7 +54,7 @@ def contests_of(evaluation: Evaluation) -> list[Contest]:
         if performance.versus_reference
         for metric in DIRECTIONS
     }
-    if not isinstance(evaluation, Study) or evaluation.plan.validation.split == "holdout":
+    if not isinstance(evaluation, Study) or evaluation.plan.validation.single:
         return contests(paired, None)
     tests = evaluation.folds.versus_yardstick
     return contests(paired, {(name, m): tests[m][name].corrected for name, m in paired})

@@ -260,7 +260,7 @@ def _limits(evaluation: Evaluation) -> Iterator[str]:
             f"The model’s AUROC is {number(gap, 2)} higher on its training rows than on held-out "
             "ones. This report allows for that; a test on the same data would flatter it."
         )
-    if evaluation.plan.validation.split == "holdout":
+    if evaluation.plan.validation.single:
         yield "The figures rest on a single split of the data. Another split would give others."
     yield (
         "The model was built and tested in one cohort. Validate it on the people for whom it is "

@@ -95,7 +95,7 @@ def _curves(study: Study) -> Iterator[Figure]:
             _numbered("kan_curves", i),
             f"{study.labels[name]}: the curves that it learned",
             "Each curve carries one predictor to one unit of the next layer, and is zero at the "
-            "median; the strongest is blue. A flat panel is a predictor that the network ignores. "
+            "median. The wider the fan, the more the network makes of that predictor. "
             "Later layers reshape the curves, so their direction is not that of the risk. "
             f"Predictors are in order of strength, in one fit of the network.{capped}",
             "A small plot for each predictor, of the curves in the network’s first layer.",

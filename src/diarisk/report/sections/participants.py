@@ -1,6 +1,5 @@
 """Who was analysed, and what the audit found."""
 
-
 from diarisk.data.findings import Finding
 from diarisk.report.document import Block, Paragraph, Row, Section, Table
 from diarisk.report.wording import class_labels, percent, sentence_case
