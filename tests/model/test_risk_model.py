@@ -83,7 +83,8 @@ def test_eligibility_survives_saving(model, tmp_path):
     rules = Eligibility(model.schema, (Exclusion("Age", None, 30, "under 30"),))
     replace(model, eligibility=rules).save(tmp_path / "m")
     scored = diarisk.load(tmp_path / "m").predict(TABLE)
-    assert (scored.risk.isna() == (TABLE.Age < 30)).all()
+    unknown = np.isnan(model.schema.encode(TABLE).X).any(axis=1)
+    assert (scored.risk.isna() == ((TABLE.Age < 30) | unknown)).all()
     assert (scored["flags"].str.contains("under 30") == (TABLE.Age < 30)).all()
 
 

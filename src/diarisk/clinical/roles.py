@@ -36,6 +36,10 @@ _FOLLOW_UP = re.compile(
 )
 _DATE = re.compile(r"(?<!up to )\b(date|dob|datetime|timestamp)\b|(birth|visit|exam)date")
 _HISTORY = re.compile(r"\b(prev|prior|past|hist|hx|base|ever)")
+_DESIGN = re.compile(
+    r"^(stratum|strata|psu|cluster|(survey )?cycle|sdmvstra|sdmvpsu|sddsrvyr|wt(int|mec|saf)\w+)$"
+    r"|^(survey|sampl(e|ing)|design|exam|fasting) weights?$"
+)
 _DEATH = re.compile(r"^(death|dead|died|deceased|mortality|vital status|mortstat)$")
 
 _THING = r"(patient|pat|pt|subject|participant|person|respondent|record|case|chart|file|serial|row)"
@@ -64,6 +68,11 @@ def is_glycaemic(header: str) -> bool:
 def is_index(header: str) -> bool:
     """An index of insulin resistance, all of which contain fasting glucose."""
     return bool(_INDEX.search(_text(header.lower())))
+
+
+def is_design(header: str) -> bool:
+    """A survey's weight, stratum, cluster or cycle."""
+    return bool(_DESIGN.search(_text(header)))
 
 
 def is_date(header: str) -> bool:

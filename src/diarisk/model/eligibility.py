@@ -22,7 +22,10 @@ class Exclusion:
 
 @dataclass(frozen=True)
 class Eligibility:
-    """Exclusions, with the columns that they read. These need not be predictors."""
+    """Exclusions, with the columns that they read. These need not be predictors.
+
+    No risk is given either where a required one of these columns is unknown.
+    """
 
     schema: Schema
     exclusions: tuple[Exclusion, ...]
@@ -30,6 +33,9 @@ class Eligibility:
     def reasons(self, X: Floats) -> list[str]:
         """For each row of the encoded columns, why the model does not apply; "" if it does."""
         reasons = np.full(len(X), "", dtype=object)
+        for column, values in zip(self.schema.columns[::-1], X.T[::-1], strict=True):
+            if column.required:
+                reasons[np.isnan(values)] = f"the model needs {column.name}"
         for rule in reversed(self.exclusions):
             values = X[:, self.schema.names.index(rule.column)]
             low = -np.inf if rule.low is None else rule.low

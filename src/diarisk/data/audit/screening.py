@@ -78,6 +78,9 @@ def _checks(typed: Typed, times: list[Typed], outcome: Outcome) -> Iterator[Obje
     if constant := is_constant(typed):
         yield constant
         return
+    if roles.is_design(typed.name):
+        yield Objection("survey_design", "it describes how people were sampled, not the people")
+        return
     glycaemic = column.entry.role == "glycaemic" if column.entry else roles.is_glycaemic(typed.name)
     tallies = Tally.per_split(typed.values, outcome.y, len(outcome.classes))
     if glycaemic and (not column.levels or column.levels == YES_NO):
