@@ -168,3 +168,10 @@ def test_a_weight_can_be_changed_in_a_model_that_takes_only_bmi():
     patient = {"age": 58, "sex": "male", "height": 170, "weight": 100}
     slid = model.risk_columns(model.after(patient, {"weight": 90}))
     assert slid["risk"][0] == pytest.approx(model.predict_one(patient | {"weight": 90})["risk"])
+
+
+def test_the_background_counts_people_not_visits_or_clinics():
+    table = TABLE.assign(clinic=np.arange(300) % 6, patient=np.arange(300) % 60)
+    assert len(fit(table, group="clinic", drop="patient").background.rows) == 30
+    assert len(fit(table, group="clinic", id="patient").background.rows) == 6
+    assert len(fit(table, id="patient", drop="clinic").background.rows) == 6

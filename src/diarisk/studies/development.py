@@ -89,7 +89,7 @@ class Development:
 
     @cached_property
     def _background(self) -> Background | None:
-        return background_of(self.arranged, self.plan.prevalence)
+        return background_of(self.arranged, self.plan)
 
     @cached_property
     def _card(self) -> ModelCard:

@@ -120,7 +120,7 @@ def explain_study(
     budget = Budget.of(model.predictor, model.background, len(arranged.rows), len(folds))
     chosen = np.random.default_rng(plan.seed).permutation(len(arranged.rows))[: budget.patients]
     X, design = arranged.cohort.X[arranged.rows[chosen]], arranged.design(chosen, plan.prevalence)
-    small = background_of(arranged, plan.prevalence, SMALL_BACKGROUND)
+    small = background_of(arranged, plan, SMALL_BACKGROUND)
     assert small is not None
 
     refits = [arranged.for_schema(fold.final) for fold in folds if fold.final is not None]

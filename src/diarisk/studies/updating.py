@@ -91,6 +91,6 @@ def recalibrate(
         model,
         predictor=chain(model.predictor, line.step),
         card=model.card.model_copy(update=facts | {"name": name, "threshold": threshold}),
-        background=background_of(arranged, plan.prevalence) or model.background,
+        background=background_of(arranged, plan) or model.background,
     )
     return updated, line, HeldOut(everyone, fold, original.predictions | {name: after})
