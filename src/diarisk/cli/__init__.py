@@ -13,6 +13,7 @@ from diarisk.cli.fetch import fetch
 from diarisk.cli.predict import predict
 from diarisk.cli.reproduce import reproduce
 from diarisk.cli.screening import build_screening
+from diarisk.cli.serve import serve
 from diarisk.cli.study import fit, study
 from diarisk.cli.validate import validate
 from diarisk.errors import InputError
@@ -26,7 +27,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (study, fit, check, validate, predict, explain, reproduce, fetch, build_screening):
+for command in (
+    study,
+    fit,
+    check,
+    validate,
+    predict,
+    explain,
+    reproduce,
+    serve,
+    fetch,
+    build_screening,
+):
     app.command()(command)
 
 

@@ -139,7 +139,7 @@ def _sources(schema: Schema, headers: tuple[str, ...], units: _Units) -> dict[st
     """Where these headers hold each column, and in what unit."""
     columns = schema._readable
     matched = match_headers(list(columns.values()), headers)
-    if absent := list(_absent(schema.columns, matched)):
+    if absent := list(absent_columns(schema.columns, matched)):
         spare = [header for header in headers if header not in matched.values()]
         raise InputError(
             f"The model needs {listing(map(_wanted, absent), 30)}, which the data lacks. Add or "
@@ -154,7 +154,8 @@ def _sources(schema: Schema, headers: tuple[str, ...], units: _Units) -> dict[st
     }
 
 
-def _absent(columns: Sequence[Column], matched: Mapping[str, str]) -> Iterator[Column]:
+def absent_columns(columns: Sequence[Column], matched: Mapping[str, str]) -> Iterator[Column]:
+    """The required columns that are neither among those `matched` nor computed from them."""
     names = {column.name for column in columns}
     for column in columns:
         if column.required and column.name not in matched:

@@ -23,7 +23,7 @@ from diarisk.explain.mixing import Mixing
 from diarisk.explain.shapley import Attribution, Shapley
 from diarisk.explain.surrogate import LimeFit, lime
 from diarisk.explain.what_if import WhatIf, what_if
-from diarisk.model import archive, self_check
+from diarisk.model import archive, health_records, self_check
 from diarisk.model.blocks import Progress, map_blocks
 from diarisk.model.card import ModelCard
 from diarisk.model.eligibility import Eligibility
@@ -188,6 +188,9 @@ class RiskModel:
         if self.eligibility is not None:
             stated = self.eligibility.reasons(_encode(self.eligibility.schema, patients, units).X)
             reasons = np.where(reasons == "", np.array(stated, object), reasons)
+        if health_records.are_records(patients):
+            stated = health_records.exclusions(patients)
+            reasons = np.where(stated == "", reasons, stated)
         flags, applies = list(encoded.flags), reasons == ""
         for row in np.flatnonzero(~applies):
             flags[row] = "; ".join(filter(None, [f"no risk given: {reasons[row]}", flags[row]]))
@@ -300,6 +303,8 @@ def _background(section: Mapping[str, Floats] | None, schema: Schema) -> Backgro
 def _encode(schema: Schema, patients: Any, units: Units) -> Encoded:
     if isinstance(patients, Mapping):
         return schema.encode_record(patients, units)
+    if health_records.are_records(patients):
+        return health_records.encode(schema, patients, units)
     return schema.encode(as_frame(patients), units)
 
 

@@ -11,6 +11,7 @@ from diarisk import __version__
 from diarisk.data.fhir import FhirError
 from diarisk.errors import InputError
 from diarisk.model import RiskModel
+from diarisk.service import cds, fhir, openapi, rest
 from diarisk.service.access import Access
 from diarisk.service.guards import Gate, Perimeter
 from diarisk.service.problems import Problem, Refusal
@@ -25,10 +26,11 @@ def create_app(model: RiskModel, settings: Settings | None = None) -> FastAPI:
     app = FastAPI(
         title="diarisk",
         version=__version__,
-        docs_url=None,  # FastAPI's own pages load their scripts from the internet
-        redoc_url=None,
+        openapi_url=None,  # ours describes the model, and its page needs no internet
         redirect_slashes=False,
     )
+    for part in (rest, fhir, cds, openapi):
+        app.include_router(part.router(model, settings))
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (Refusal, InputError, HTTPException):
         app.add_exception_handler(kind, _refuse)

@@ -1,11 +1,13 @@
 """A chart, the care plan and the model's risk, joined once for the dashboard, FHIR and CDS."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from diarisk.clinical.care import CarePlan, Chart, Reading, care_plan
 from diarisk.data.column import Column
+from diarisk.explain import wording
 from diarisk.explain.explanation import Explanation
 from diarisk.model.risk_model import Intake, RiskModel
 from diarisk.service.fields import input_columns
@@ -37,7 +39,7 @@ class Assessment:
     def unknown(self) -> tuple[Column, ...]:
         """The predictors that the model had to do without."""
         pairs = zip(self.model.schema.columns, self.intake.X[0], strict=True)
-        return tuple(column for column, value in pairs if value != value)
+        return tuple(column for column, value in pairs if math.isnan(value))
 
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
@@ -52,6 +54,27 @@ class Assessment:
         if not self.risks or self.model.background is None:
             return None
         return self.model.explanation(self.intake)
+
+    def outcome(self, output: str) -> str:
+        """What an output is the risk of."""
+        card = self.model.card
+        if output == "risk":
+            return card.outcome
+        return wording.subject(output).removeprefix("risk of ")
+
+    def estimate(self, output: str) -> str:
+        """A risk in a sentence, with its interval."""
+        said = f"Estimated risk of {self.outcome(output)}: {wording.percent(self.risks[output])}"
+        if output not in self.intervals:
+            return f"{said}."
+        low, high = map(wording.percent, self.intervals[output])
+        return f"{said} (95% interval {low} to {high})."
+
+    def described(self, reading: Reading) -> str:
+        """A value with its age, such as "BMI 30.1 kg/m² (2024-03-01, 14 months ago)"."""
+        ageless = reading.key == "age" or (reading.when is None and isinstance(reading.value, str))
+        when = "" if ageless else f" ({self.plan.chart.dated(reading)})"
+        return f"{reading.label} {reading.shown}{when}"
 
 
 def assess(

@@ -71,8 +71,8 @@ def _unit_problem(column: Column, number: float, unit: str | None) -> str | None
         source.read_odd_cell(number, Flags(1))
     except InputError:
         rivals = magnitudes.likely_units(column.entry, np.array([number]))
-        likely = next((each for each in rivals if each != column.unit), "another unit")
-        return f"This looks like {likely}, not {column.unit}. State its unit."
+        likely = next((repr(each) for each in rivals if each != column.unit), "another one")
+        return f"The unit looks like {likely}, not {column.unit!r}. State the unit."
     return None
 
 

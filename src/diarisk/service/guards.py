@@ -92,6 +92,8 @@ class Gate:
             raise Refusal(403, "The calling page's origin is not one of cors_origins.")
 
     async def _body(self, scope: Scope, receive: Receive) -> bytes:
+        if scope["method"] in ("GET", "HEAD"):  # or anyone could upload to the public pages
+            return b""
         most, seconds = self._settings.max_body_bytes, self._settings.upload_seconds
         declared = _header(scope, b"content-length")
         size, chunks, more = 0, [], True

@@ -44,16 +44,17 @@ class Reading:
 
     @property
     def shown(self) -> str:
-        """The value for people. It is never rounded across a cut-off's last digit.
+        """The value for people. A glycaemic result is never rounded up to a cut-off.
 
         >>> Reading("hba1c", 14, comparator=">").shown, Reading("hba1c", 6.4996).shown
         ('>14 %', '6.49 %')
         """
         if isinstance(self.value, str):
             return self.value.replace("_", " ")
-        places = 2 if abs(self.value) < 20 else 1
-        cut = int(round(self.value * 10**places, 2)) / 10**places
-        return f"{self.comparator or ''}{cut:g} {self.symbol or ''}".rstrip()
+        scale = 100 if abs(self.value) < 20 else 10
+        staged = self.key in CATALOGUE and CATALOGUE[self.key].role == "glycaemic"
+        digits = int(round(self.value * scale, 2)) if staged else round(self.value * scale)
+        return f"{self.comparator or ''}{digits / scale:g} {self.symbol or ''}".rstrip()
 
 
 @dataclass(frozen=True)

@@ -109,9 +109,7 @@ def _abnormal(chart: Chart, labs: Glycaemia) -> CarePlan | None:
         advice = "No second test is needed. A clinician should review the diagnosis and start care."
     elif labs.needs_second_test:
         headline = "Diabetes range: a second test is needed"
-        advice = (
-            f"Repeat the test ({high[0].label}) promptly. Diagnosis takes two abnormal results."
-        )
+        advice = f"{high[0].label}: repeat it promptly, or confirm it with another test."
     elif labs.random_high:
         headline = "High glucose of unknown fasting state: a diagnostic test is needed"
         advice = f"Test {_TEST} promptly. Without symptoms, this result cannot diagnose."

@@ -93,7 +93,7 @@ def glycaemia(chart: Chart) -> Glycaemia:
         met_before=any(any(pairs) for pairs in twice.values()),
         random_high=high
         and random is not None
-        and (random.when or date.max) > (tested or date.min),
+        and (random.when or date.max) >= (tested or date.min),
         urgent=next(filter(None, (_alarm(chart, result) for result in latest)), None),
         tested=tested,
     )

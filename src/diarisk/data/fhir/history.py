@@ -81,7 +81,9 @@ def read_condition(
         onset = moment(began, f"{where}.onset")
         if key == "pregnant" and onset and (today - onset.date()).days > 365:
             yield f"{label}: the Condition is over a year old and still open. Close it if it ended."
-        yield Reading(key, "yes", when=onset.date() if onset else None)
+        # An open pregnancy with no date must not give way to an old "not pregnant".
+        undated = today if key == "pregnant" else None
+        yield Reading(key, "yes", when=onset.date() if onset else undated)
 
 
 def _has_ended(condition: Condition) -> bool:

@@ -166,7 +166,11 @@ def read_bundle(
         raise FhirError("Bundle.resourceType", "Send a FHIR R4 Bundle, as JSON.")
     records = Records(today, local_codes)
     records.add(bundle, "Bundle")
-    return records.only_patient("Bundle")
+    record = records.only_patient("Bundle")
+    if parse(Bundle, bundle, "Bundle").next_page:
+        partial = "The Bundle is one page of several, so newer results or diagnoses may be missing."
+        return replace(record, notes=(*record.notes, partial))
+    return record
 
 
 def _subject(reference: str | None) -> str | None:

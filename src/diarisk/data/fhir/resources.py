@@ -119,6 +119,14 @@ class FamilyMemberHistory(Resource):
     condition: tuple[RelativesCondition, ...] = ()
 
 
+class Issue(Element):
+    severity: str
+
+
+class OperationOutcome(Element):
+    issue: tuple[Issue, ...] = ()
+
+
 class Entry(Element):
     full_url: str | None = None
     resource: dict[str, Any] | None = None

@@ -11,6 +11,7 @@ from diarisk.data.public.nhanes import is_nhanes, read_nhanes
 from diarisk.data.reading import limits
 from diarisk.data.reading.arff import read_arff
 from diarisk.data.reading.columns import from_arrow, typed, unique_names
+from diarisk.data.reading.fhir import is_fhir, read_fhir
 from diarisk.data.reading.source import Source, is_incidental
 from diarisk.data.reading.text import read_text
 from diarisk.errors import InputError
@@ -29,7 +30,7 @@ def read_table(
     as_text: bool = False,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """Read a file, a folder of NHANES files, or `pima`, the bundled example.
+    """Read a file, a folder of NHANES files or FHIR resources, or `pima`, the bundled example.
 
     `names` are the columns of a file that has no header. `as_text` leaves the cells as they were
     typed. `decimal` says whether `1,234` and `1.234` are written with "." or "," as the decimal
@@ -37,6 +38,8 @@ def read_table(
     """
     if is_nhanes(_path(source)):
         return read_nhanes(_path(source))
+    if is_fhir(_path(source)):
+        return read_fhir(_path(source))
     file = Source(_path(source)).loaded()
     (frame,) = _read(file, sheet, names, decimal, size=None)
     return frame if as_text or file.format() not in _UNTYPED else typed(frame)
@@ -59,6 +62,9 @@ def iter_tables(
         raise InputError(f"rows must be at least 1, not {rows}.")
     if is_nhanes(_path(source)):
         yield read_nhanes(_path(source))
+        return
+    if is_fhir(_path(source)):
+        yield read_fhir(_path(source))
         return
     columns = None
     for path in _files(_path(source)):
