@@ -67,17 +67,19 @@ def study(
     held-out predictions, plan and model are written there.
     """
     from diarisk.report.folder import check_destination, write_study
+    from diarisk.studies.checkpoints import checkpoint_store
     from diarisk.studies.study import run_study
     from diarisk.studies.workers import no_progress, ticker
 
     settings, progress = _plan(table, plan, options), progress or no_progress
     if settings.out:
         check_destination(Path(settings.out), settings.overwrite)
-    result = run_study(_table(table, settings), settings, progress)
-    if settings.out:
-        tick = ticker(progress, "Report", 1)
-        write_study(result, Path(settings.out), settings.overwrite)
-        tick()
+    with checkpoint_store(settings.out, progress) as store:
+        result = run_study(_table(table, settings), settings, progress, store)
+        if settings.out:
+            tick = ticker(progress, "Report", 1)
+            write_study(result, Path(settings.out), settings.overwrite)
+            tick()
     return result
 
 
@@ -151,6 +153,7 @@ def reproduce(
     """
     from diarisk.report.folder import check_destination
     from diarisk.report.papers.page import write_reproduction
+    from diarisk.studies.checkpoints import checkpoint_store
     from diarisk.studies.papers import paper as papers
     from diarisk.studies.papers.reproduction import Reproduction, run_all
     from diarisk.studies.workers import no_progress, ticker
@@ -164,11 +167,13 @@ def reproduce(
     rows = _table(table, settings)
     file = papers.nearest_plan_file(paper, settings) if plan else papers.plan_file_for(paper, rows)
     settings = _plan(table, plan or file, options)
-    result = Reproduction(papers.reported(file), run_all(rows, settings, progress), bool(plan))
-    if settings.out:
-        tick = ticker(progress, "Reports", 1)
-        write_reproduction(result, Path(settings.out), settings.overwrite)
-        tick()
+    with checkpoint_store(settings.out, progress) as store:
+        studies = run_all(rows, settings, progress, store)
+        result = Reproduction(papers.reported(file), studies, bool(plan))
+        if settings.out:
+            tick = ticker(progress, "Reports", 1)
+            write_reproduction(result, Path(settings.out), settings.overwrite)
+            tick()
     return result
 
 

@@ -37,7 +37,7 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
     """One bar for each stage, with the time left. Without a terminal, one line for each."""
     console, tasks = Console(stderr=True), dict[str, TaskID]()
     columns = (
-        TextColumn("{task.description}"),
+        TextColumn("{task.description}", markup=False),
         BarColumn(),
         TextColumn("{task.percentage:>3.0f}%"),
         TimeRemainingColumn(elapsed_when_finished=True),
@@ -50,7 +50,7 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
         if stage not in tasks:
             tasks[stage] = bars.add_task(stage, total=total)
             if not console.is_terminal:
-                console.print(f"{stage}...", highlight=False)
+                console.print(plain(f"{stage}..."), soft_wrap=True)
         bars.update(tasks[stage], completed=done, total=total)
 
     with bars:

@@ -41,6 +41,7 @@ Decimal = Annotated[str | None, _option("MARK", "The decimal mark, where the fil
 Models = Annotated[str | None, _option("A,B|all", "The models to fit, by name.")]
 Seed = Annotated[int | None, _option("N", "The seed of all randomness (0 unless given).")]
 Workers = Annotated[int | None, _option("N", "How many cores to use (all unless given).")]
+Scheduler = Annotated[str | None, _option("ADDRESS", "Run on the Dask cluster of this scheduler.")]
 SaveRows = Annotated[
     bool, Option("--save-rows", help="Allow a model file that holds patients' rows (KNN, SVM).")
 ]

@@ -30,6 +30,7 @@ def study(
     names: o.Names = None,
     decimal: o.Decimal = None,
     workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     save_rows: o.SaveRows = False,
     overwrite: o.Overwrite = False,
 ) -> None:
@@ -64,6 +65,7 @@ def fit(
     names: o.Names = None,
     decimal: o.Decimal = None,
     workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     save_rows: o.SaveRows = False,
 ) -> None:
     """Fit the model that a study would save, without validating it."""

@@ -23,7 +23,7 @@ from diarisk.studies.population import population_of
 from diarisk.studies.recipe import FittedRecipe, Recipe
 from diarisk.studies.splits import check_training_parts, with_effort
 from diarisk.studies.structure import structured
-from diarisk.studies.workers import Progress, no_progress, running, ticker
+from diarisk.studies.workers import Progress, fitting, no_progress, ticker
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Development:
         check_training_parts(self.arranged, self.plan, [])
         recipe = replace(self.recipe(), lineup=self.lineup.only_final())
         tick = ticker(progress, "Fitting", len(recipe.lineup.entrants))
-        with running(self.plan) as context:
+        with fitting(self.plan, progress) as context:
             return self.final_model(recipe.fit(self.arranged.known, context, tick))
 
     def final_model(self, fitted: FittedRecipe) -> RiskModel:

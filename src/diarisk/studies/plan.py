@@ -10,6 +10,8 @@ from diarisk.learners.search import Search
 from diarisk.prepare.settings import Preparation
 
 PLAN_VERSION = 1
+HOW_TO_RUN = frozenset({"out", "overwrite", "workers", "scheduler"})
+"""The settings that change no result."""
 
 Leak = Literal[
     "outcome_in_predictors",
@@ -91,6 +93,7 @@ class Plan(CohortSpec):
     out: str | None = None
     overwrite: bool = False
     workers: int | None = Field(default=None, ge=1)
+    scheduler: str | None = Field(default=None, min_length=1)
     seed: int = Field(default=0, ge=0, lt=2**30)
 
     time: str | None = None

@@ -11,7 +11,7 @@ import tomli_w
 from pydantic import ValidationError
 
 from diarisk.errors import InputError
-from diarisk.studies.plan import Plan
+from diarisk.studies.plan import HOW_TO_RUN, Plan
 
 MAX_BYTES = 1024**2
 EXAMPLES = {"pima": "Outcome"}
@@ -37,7 +37,7 @@ def make_plan(source: Plan | str | Path | None = None, /, **options: Any) -> Pla
 
 def to_toml(plan: Plan, folder: Path) -> str:
     """The plan that reruns a study saved in `folder`, with every default spelt out."""
-    settings = plan.model_dump(exclude={"out", "overwrite", "workers"}, exclude_none=True)
+    settings = plan.model_dump(exclude=set(HOW_TO_RUN), exclude_none=True)
     if plan.data and plan.data not in EXAMPLES:
         data, folder = Path(plan.data).resolve(), folder.resolve()
         relative = os.path.relpath(data, folder) if data.anchor == folder.anchor else data

@@ -2,29 +2,17 @@
 
 import hashlib
 import platform
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import pandas as pd
 
-from diarisk import __version__
 from diarisk.data.findings import Finding, listing
+from diarisk.parallel.versions import installed_versions
 from diarisk.studies.plan import Provenance
-
-# Those whose versions can change a figure. XGBoost goes by two names.
-LIBRARIES = (
-    *("catboost", "imbalanced-learn", "jax", "numba", "numpy", "optax", "optuna", "pandas"),
-    *("scikit-learn", "scipy", "xgboost", "xgboost-cpu"),
-)
 
 
 def record(table: pd.DataFrame, source: str | None) -> Provenance:
-    versions = {"diarisk": __version__, "python": platform.python_version()}
-    for library in LIBRARIES:
-        try:
-            versions[library] = version(library)
-        except PackageNotFoundError:
-            continue
+    versions = installed_versions() | {"python": platform.python_version()}
     return Provenance(data_sha256=_hash(table, source), versions=versions)
 
 

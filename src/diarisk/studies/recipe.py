@@ -14,6 +14,7 @@ from diarisk.learners.calibration import Calibration, calibrator, prevalence_shi
 from diarisk.learners.crossfit import CrossFit, InnerFold, cross_fit, inner_folds
 from diarisk.learners.ensembles.base import Ensemble
 from diarisk.learners.tuning import tune
+from diarisk.parallel.stoppage import first_line, raise_if_stoppage
 from diarisk.predictors.compose import chain
 from diarisk.predictors.links import margin_width, probabilities
 from diarisk.predictors.step import Step
@@ -62,7 +63,8 @@ class Recipe:
             try:
                 models[name] = finish()
             except Exception as error:  # noqa: BLE001 (any library's failure is shown, with its cause)
-                failures[name] = f"{type(error).__name__}: {error}".splitlines()[0]
+                raise_if_stoppage(error)
+                failures[name] = first_line(error)
             tick()
         return FittedRecipe(models, failures, run.selections())
 

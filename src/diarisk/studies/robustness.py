@@ -6,9 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from diarisk.fitting import FitContext, Sample
 from diarisk.prepare.settings import Preparation
-from diarisk.studies.nested import FOLD_METRICS, run_fold
+from diarisk.studies.nested import FOLD_METRICS, FoldResult
 from diarisk.studies.recipe import Recipe
 from diarisk.studies.splits import OuterSplit
 
@@ -35,16 +34,15 @@ class RobustnessCell:
 
 def robustness_grid(
     recipe: Recipe,
-    sample: Sample,
     splits: Sequence[OuterSplit],
-    context: FitContext,
+    run_fold: Callable[[Recipe, OuterSplit], FoldResult],
     tick: Callable[[], None],
 ) -> tuple[RobustnessCell, ...]:
     """Refit the final model on the first repeat's folds for each cell. No cell is ever adopted."""
     final, cells = recipe.lineup.final, []
     for cell in GRID:
         varied = _varied(recipe, *cell)
-        folds = [run_fold(varied, sample, split, context) for split in splits if split.repeat == 0]
+        folds = [run_fold(varied, split) for split in splits if split.repeat == 0]
         if failure := next((f.failures[final] for f in folds if final in f.failures), None):
             cells.append(RobustnessCell(*cell, {}, {}, failure))
         else:

@@ -5,35 +5,35 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from diarisk.data.findings import Finding
-from diarisk.fitting import FitContext
 from diarisk.model.risk_model import HOLDS_ROWS, RiskModel
 from diarisk.studies.appraisal import appraise, with_figures
+from diarisk.studies.checkpoints import Store
 from diarisk.studies.comparison import FoldStatistics, selection_shares
 from diarisk.studies.development import Development, failure_findings
 from diarisk.studies.embedding import embed
 from diarisk.studies.explanations import explain_study
+from diarisk.studies.fits import fit_everywhere
 from diarisk.studies.lineup import YARDSTICK
-from diarisk.studies.nested import FoldResult, HeldOut, run_fold
+from diarisk.studies.nested import HeldOut
 from diarisk.studies.plan import Plan
-from diarisk.studies.recipe import FittedRecipe
 from diarisk.studies.results import Study
-from diarisk.studies.robustness import GRID, RobustnessCell, robustness_grid
 from diarisk.studies.splits import OuterSplit, check_training_parts, outer_splits
 from diarisk.studies.transport import on_time_split
-from diarisk.studies.workers import Progress, no_progress, pool, running, ticker, worker_count
+from diarisk.studies.workers import Progress, no_progress, running, ticker
 
 
-def run_study(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress) -> Study:
+def run_study(
+    table: pd.DataFrame, plan: Plan, progress: Progress = no_progress, store: Store | None = None
+) -> Study:
     development = Development.of(table, plan)
     plan, arranged, lineup = development.plan, development.arranged, development.lineup
     splits = outer_splits(arranged, plan)
     check_training_parts(arranged, plan, splits)
+    folds, fitted, robustness = fit_everywhere(development, splits, store, progress)
     with running(plan) as context:
-        folds, fitted = _fit_everywhere(development, splits, context, progress)
         failures = {n: why for fold in folds for n, why in fold.failures.items()} | fitted.failures
         development.need_final(failures)
         names = [name for name in lineup.entrants if name not in failures]
-        robustness = _robustness(development, splits, context, progress)
         final = development.final_model(fitted)
         explanations = explain_study(development, final, folds, context, progress)
 
@@ -65,30 +65,6 @@ def run_study(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress)
         )
     tick()
     return study
-
-
-def _fit_everywhere(
-    development: Development, splits: Sequence[OuterSplit], context: FitContext, progress: Progress
-) -> tuple[list[FoldResult], FittedRecipe]:
-    """The recipe in each outer fold, and on all the rows."""
-    recipe, sample = development.recipe(), development.arranged.sample
-    tick = ticker(progress, "Fitting", (len(splits) + 1) * len(recipe.lineup.entrants))
-    # These threads only hand out fits and wait for them. With several folds under way, the
-    # workers are not idle while one fold's last fit ends.
-    with pool(worker_count(development.plan)) as drivers:
-        whole = drivers.submit(recipe.fit, development.arranged.known, context, tick)
-        folds = [drivers.submit(run_fold, recipe, sample, s, context, tick) for s in splits]
-        development.need_final(whole.result().failures)
-        return [fold.result() for fold in folds], whole.result()
-
-
-def _robustness(
-    development: Development, splits: Sequence[OuterSplit], context: FitContext, progress: Progress
-) -> tuple[RobustnessCell, ...]:
-    if not development.plan.report.robustness:
-        return ()
-    tick = ticker(progress, "Robustness grid", len(GRID))
-    return robustness_grid(development.recipe(), development.arranged.sample, splits, context, tick)
 
 
 def _findings(

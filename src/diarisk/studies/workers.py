@@ -1,14 +1,14 @@
 """The one pool and the one thread budget that run a study."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager
+from dataclasses import replace
 
-from threadpoolctl import threadpool_limits
-
-from diarisk.fitting import FitContext, Splitter
+from diarisk.fitting import FitContext, Sample, Splitter
+from diarisk.parallel.cluster import Cluster, connected
+from diarisk.parallel.local import pool, usable_cores
 from diarisk.studies.plan import Plan
 
 Progress = Callable[[str, int, int], None]
@@ -31,30 +31,26 @@ def ticker(progress: Progress, stage: str, total: int) -> Callable[[], None]:
     return tick
 
 
-def worker_count(plan: Plan) -> int:
-    """The plan's number, or else the cores that this process may use."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return plan.workers or usable or 1
+def worker_count(plan: Plan, executor: Executor | None = None) -> int:
+    """The plan's number, or else the cores that this process, or the cluster, may use."""
+    elsewhere = executor.cores if isinstance(executor, Cluster) else 0
+    return plan.workers or max(usable_cores(), elsewhere)
 
 
 @contextmanager
 def running(plan: Plan) -> Iterator[FitContext]:
-    """A context whose tasks run one per core, each on a single thread.
-
-    Whole fits share cores better than the threads of one fit do, and one thread a fit makes every
-    sum, and so every result, independent of the number of workers. Threads serve as workers
-    because the numerical libraries release the GIL, and so data and compiled code are shared.
-    """
+    """A context whose tasks run on this machine, one per core, each on a single thread."""
     assert plan.validation.inner_folds, "call with_effort first"
-    with threadpool_limits(1), pool(worker_count(plan)) as executor:
+    with pool(worker_count(plan)) as executor:
         yield FitContext(Splitter(plan.validation.inner_folds), executor, threads=1, seed=plan.seed)
 
 
 @contextmanager
-def pool(workers: int) -> Iterator[Executor]:
-    """Threads that drop their queue when the block ends, so that Ctrl-C need not wait for it."""
-    executor = ThreadPoolExecutor(workers, thread_name_prefix="diarisk")
-    try:
-        yield executor
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
+def fitting(plan: Plan, progress: Progress) -> Iterator[FitContext]:
+    """As `running`, but on the plan's cluster if it names one."""
+    with running(plan) as context:
+        if plan.scheduler is None:
+            yield context
+            return
+        with connected(plan.scheduler, (Sample,), progress) as cluster:
+            yield replace(context, executor=cluster)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from diarisk.errors import InputError
+from diarisk.studies.checkpoints import Store
 from diarisk.studies.lineup import line_up
 from diarisk.studies.papers.paper import Paper
 from diarisk.studies.plan import Plan
@@ -68,8 +69,10 @@ def runs_of(plan: Plan) -> dict[str, Plan]:
     return runs
 
 
-def run_all(table: pd.DataFrame, plan: Plan, progress: Progress = no_progress) -> dict[str, Study]:
+def run_all(
+    table: pd.DataFrame, plan: Plan, progress: Progress = no_progress, store: Store | None = None
+) -> dict[str, Study]:
     def named(run: str) -> Progress:
-        return lambda stage, done, total: progress(f"{run}: {stage.lower()}", done, total)
+        return lambda stage, done, total: progress(f"{run}: {stage[0].lower()}{stage[1:]}", done, total)
 
-    return {name: run_study(table, run, named(name)) for name, run in runs_of(plan).items()}
+    return {name: run_study(table, run, named(name), store) for name, run in runs_of(plan).items()}
