@@ -7,7 +7,8 @@ from scipy.optimize import isotonic_regression, minimize
 
 from diarisk.arrays import Floats
 from diarisk.fitting import Sample
-from diarisk.learners._regression import INTERCEPT_PENALTY, residuals, row_losses
+from diarisk.fitting.likelihood import TINY_RIDGE
+from diarisk.fitting.losses import residuals, row_losses
 from diarisk.predictors.compose import chain
 from diarisk.predictors.curves import Interpolate
 from diarisk.predictors.linear import Linear
@@ -37,7 +38,7 @@ def fit_weights(margins: Floats, sample: Sample) -> tuple[Floats, Floats]:
     count, _, width = margins.shape
     weight = sample.evidence_weight
     evenness = (np.eye(count) - 1 / count) / WEIGHT_SD**2
-    precision = np.diag(np.repeat([0.0, INTERCEPT_PENALTY], [count, width]))
+    precision = np.diag(np.repeat([0.0, TINY_RIDGE], [count, width]))
     precision[:count, :count] = evenness + 1 / SLOPE_SD**2
     start = np.repeat([1 / count, 0.0], [count, width])
     flat = margins.reshape(count, -1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from diarisk.arrays import Floats, Ints
 from diarisk.fitting import FitContext, Sample, Split
-from diarisk.learners._regression import row_losses
+from diarisk.fitting.losses import row_losses
 from diarisk.learners.base import Learner
 from diarisk.predictors.compose import Bag, chain, in_blocks
 from diarisk.predictors.step import Step

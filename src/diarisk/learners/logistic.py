@@ -1,9 +1,7 @@
 """Plain logistic regression, the yardstick."""
 
-import numpy as np
-
 from diarisk.fitting import FitContext, Sample
-from diarisk.learners._regression import Regression
+from diarisk.fitting.likelihood import Logistic
 from diarisk.learners.base import Learner
 from diarisk.predictors.step import Step
 
@@ -21,6 +19,4 @@ class LogisticClassifier(Learner):
     def _learn(self, sample: Sample, context: FitContext) -> Step:
         if not self.C > 0:
             raise ValueError(f"C must be positive, not {self.C}.")
-        regression = Regression.start(sample.X, sample.y, sample.weight, sample.n_classes)
-        regression.solve(np.full(sample.X.shape[1], 1 / self.C))
-        return regression.linear
+        return Logistic.of(sample, 1 / self.C).fit().linear

@@ -1,11 +1,12 @@
 """An additive logistic model that learns how much each variable may bend."""
 
+from dataclasses import replace
+
 import numpy as np
-from scipy.linalg import cho_solve
 
 from diarisk.arrays import Floats, Ints
 from diarisk.fitting import FitContext, Sample
-from diarisk.learners._regression import MAX_STEPS, Regression
+from diarisk.fitting.likelihood import MAX_ITERATIONS, Logistic
 from diarisk.learners._spline_basis import Bends, as_step
 from diarisk.learners.base import Learner
 from diarisk.predictors.compose import Concat, chain
@@ -35,17 +36,15 @@ class SplineLogisticClassifier(Learner):
         bends = self._bends(sample)
         blocks = [sample.X, *(bend(sample.X) for bend in bends)]
         sizes = [block.shape[1] for block in blocks]
-        regression = Regression.start(
-            np.hstack(blocks), sample.y, sample.evidence_weight, sample.n_classes
-        )
-        _fit_with_penalties(regression, np.repeat(np.arange(len(sizes)), sizes))
+        expanded = replace(sample, X=np.hstack(blocks), weight=sample.evidence_weight)
+        linear = _fit_with_penalties(expanded, np.repeat(np.arange(len(sizes)), sizes))
         if not bends:
-            return regression.linear
-        lines, *curves = np.split(regression.linear.coef, np.cumsum(sizes)[:-1])
+            return linear
+        lines, *curves = np.split(linear.coef, np.cumsum(sizes)[:-1])
         summed = np.tile(np.eye(lines.shape[1]), (len(bends), 1))
         return chain(
             Concat((chain(), as_step(bends, curves))),
-            Linear(np.vstack([lines, summed]), regression.linear.intercept),
+            Linear(np.vstack([lines, summed]), linear.intercept),
         )
 
     def _bends(self, sample: Sample) -> list[Bends]:
@@ -64,18 +63,20 @@ def _many(values: Floats) -> bool:
     return bool(np.any((values > values.min()) & (values < values.max())))
 
 
-def _fit_with_penalties(regression: Regression, block: Ints) -> None:
+def _fit_with_penalties(sample: Sample, block: Ints) -> Linear:
     """Alternate Newton steps with the fixed-point update of each block's penalty."""
     prior_variance = np.where(np.unique(block) == 0, PRIOR_LINE_VARIANCE, PRIOR_BEND_VARIANCE)
     penalty = 1 / prior_variance
-    width = regression.coef.shape[1]
-    for _ in range(MAX_STEPS):
-        gain, factor = regression.step(penalty[block])
-        covariance = cho_solve(factor, np.eye(len(factor[0])), check_finite=False)
-        variance = np.diag(covariance).reshape(width, -1).sum(axis=0)[1:]
-        determined = np.bincount(block, width - penalty[block] * variance)
-        size = np.bincount(block, (regression.coef[1:] ** 2).sum(axis=1))
+    problem = Logistic.of(sample, penalty[block])
+    fit = problem.start()
+    for _ in range(MAX_ITERATIONS):
+        fit, promised, information = replace(problem, ridge=penalty[block]).step(fit)
+        covariance = np.linalg.inv(information).reshape(*fit.coef.shape, *fit.coef.shape)
+        variance = np.einsum("jajb,ab->j", covariance, problem.metric)[1:]
+        determined = np.bincount(block, fit.coef.shape[1] - penalty[block] * variance)
+        size = np.bincount(block, problem.sizes(fit)[1:])
         updated = (determined + PRIOR_STRENGTH) / (size + PRIOR_STRENGTH * prior_variance)
-        if gain < 0.01 and np.abs(np.log(updated / penalty)).max() < 0.1:
+        if promised < 0.02 and np.abs(np.log(updated / penalty)).max() < 0.1:
             break
         penalty = updated
+    return fit.linear

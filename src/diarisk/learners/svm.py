@@ -8,13 +8,13 @@ from sklearn.svm import SVC, LinearSVC
 from diarisk.arrays import Bools, Floats
 from diarisk.errors import InputError
 from diarisk.fitting import FitContext, Sample
+from diarisk.fitting.likelihood import Logistic
 from diarisk.learners.base import Learner
 from diarisk.predictors.compose import chain
 from diarisk.predictors.kernels import FourierSum, RadialBasis
 from diarisk.predictors.linear import Linear
 from diarisk.predictors.links import margin_width
 from diarisk.predictors.step import Step
-from diarisk.prepare.likelihood import Logistic
 from diarisk.prepare.weighted import effective_size, thin
 
 # The linear solver holds 24 bytes for each row and feature, and a few hundred coefficients gain

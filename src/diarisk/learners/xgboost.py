@@ -7,8 +7,8 @@ import numpy as np
 
 from diarisk.arrays import Floats
 from diarisk.fitting import FitContext, Sample
+from diarisk.fitting.losses import row_losses
 from diarisk.learners._boosting import BOOSTER_NEEDS, MAX_ROUNDS, by_size, given, patience
-from diarisk.learners._regression import row_losses
 from diarisk.learners.base import Learner
 from diarisk.predictors.links import margins_of
 from diarisk.predictors.step import Step

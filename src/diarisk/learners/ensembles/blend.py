@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from diarisk.fitting import FitContext, Sample
-from diarisk.learners._regression import row_losses
+from diarisk.fitting.losses import row_losses
 from diarisk.learners.calibration import fit_weights, weighted_sum
 from diarisk.learners.crossfit import CrossFit
 from diarisk.learners.ensembles.base import Ensemble, Members, side_by_side

@@ -4,8 +4,8 @@ import numpy as np
 
 from diarisk.arrays import Floats, Ints
 from diarisk.fitting import Sample
+from diarisk.fitting.likelihood import TINY_RIDGE, Logistic
 from diarisk.prepare.basic import Needs, meet_needs
-from diarisk.prepare.likelihood import TINY_RIDGE, Logistic
 from diarisk.prepare.weighted import effective_size
 
 INTERCEPT = -1

@@ -7,7 +7,7 @@ import numpy as np
 
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.fitting import Sample
-from diarisk.prepare.likelihood import Logistic, LogisticFit
+from diarisk.fitting.likelihood import Logistic, LogisticFit
 from diarisk.prepare.selection.regression import INTERCEPT, logistic_problem
 from diarisk.prepare.selection.result import Move, Selection
 from diarisk.prepare.settings import Direction

@@ -1,7 +1,7 @@
 import numpy as np
 import statsmodels.api as sm
 
-from diarisk.prepare.likelihood import Logistic
+from diarisk.fitting.likelihood import Logistic
 from tests.synthetic import mixed_sample
 
 
