@@ -29,7 +29,9 @@ LIME_SIDE, LIME_PER_CELL = 31, 70e-9
 
 # Many patients, each explained roughly, show a cohort better than a few explained exactly.
 LEAST_PATIENTS, ENOUGH_PATIENTS, MANY_PATIENTS, MOST_PATIENTS = 30, 200, 750, 2_000
-LEAST_EXTRA, MOST_EXTRA = 4, 100
+LEAST_EXTRA, MOST_EXTRA = 3, 100
+MOST_FOLDS = 5
+"""Of the outer folds, how many have their importances compared."""
 FINE, COARSE = 256, 64
 
 
@@ -59,7 +61,7 @@ class Budget:
         else:
             fineness = SMALL_BACKGROUND, COARSE
         patients = min(max(affordable(MAIN_SHARE, *fineness), LEAST_PATIENTS), MOST_PATIENTS, rows)
-        refitted = affordable(REFIT_SHARE / (folds + 1), SMALL_BACKGROUND, COARSE)
+        refitted = affordable(REFIT_SHARE / (min(folds, MOST_FOLDS) + 1), SMALL_BACKGROUND, COARSE)
         lime = int(LIME_SHARE * seconds / _lime_cost(junctions, variables))
         extras = (min(max(n, LEAST_EXTRA), MOST_EXTRA, patients) for n in (refitted, lime))
         return cls(patients, *fineness, *extras)

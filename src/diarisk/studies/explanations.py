@@ -23,7 +23,7 @@ from diarisk.model.risk_model import Intake, RiskModel
 from diarisk.predictors.step import Step
 from diarisk.studies.background import SMALL_BACKGROUND, background_of
 from diarisk.studies.development import Development
-from diarisk.studies.explanation_budget import COARSE, Budget
+from diarisk.studies.explanation_budget import COARSE, MOST_FOLDS, Budget
 from diarisk.studies.nested import FoldResult
 from diarisk.studies.workers import Progress, ticker
 
@@ -123,7 +123,7 @@ def explain_study(
     small = background_of(arranged, plan, SMALL_BACKGROUND)
     assert small is not None
 
-    refits = [arranged.for_schema(fold.final) for fold in folds if fold.final is not None]
+    refits = [arranged.for_schema(fold.final) for fold in folds[:MOST_FOLDS] if fold.final]
     members, by_fold = _start_refits(model, refits, small, X[: budget.refitted], executor)
     rules = executor.submit(model.lime, _as_intake(X[: budget.lime]), seed=plan.seed)
     examples = executor.submit(_examples, model, X, budget.coalitions)
