@@ -189,8 +189,8 @@ class RiskModel:
             stated = self.eligibility.reasons(_encode(self.eligibility.schema, patients, units).X)
             reasons = np.where(reasons == "", np.array(stated, object), reasons)
         if health_records.are_records(patients):
-            stated = health_records.exclusions(patients)
-            reasons = np.where(stated == "", reasons, stated)
+            recorded = health_records.exclusions(patients)
+            reasons = np.where(recorded == "", reasons, recorded)
         flags, applies = list(encoded.flags), reasons == ""
         for row in np.flatnonzero(~applies):
             flags[row] = "; ".join(filter(None, [f"no risk given: {reasons[row]}", flags[row]]))
