@@ -31,11 +31,11 @@ def three_columns(reproduction: Reproduction) -> Iterator[Block]:
         rows.append(Row([measure(metric, published)], "heading"))
         if metric == "accuracy":
             majority = [number(analyses.majority_accuracy(arm)) for arm in arms]
-            rows.append(Row([MAJORITY, ABSENT, *majority], "indented"))
+            rows.append(Row([MAJORITY, ABSENT, *majority]))
         for model, label in reproduction.models.items():
             cells = [label, printed(reproduction.claimed(model, metric))]
             ours = [measured(arm, model, metric) for arm in arms]
-            rows.append(Row([*cells, *ours], "strong" if model == published.final else "indented"))
+            rows.append(Row([*cells, *ours], "strong" if model == published.final else "plain"))
     headings = zip(("Ours, as published", "Ours, without leaks"), arms, strict=True)
     mark = leak_mark(published.plan).replace(":", " (the “as published” figures):", 1)
     yield Table(
@@ -59,49 +59,49 @@ def three_columns(reproduction: Reproduction) -> Iterator[Block]:
 
 
 def other_measures(reproduction: Reproduction) -> Iterator[Table]:
-    metrics = reproduction.paper.measures
-    columns = ["Model", *(measure(metric, reproduction.as_published) for metric in metrics)]
-    note = "A weighted measure is the mean over classes, by their size." * any(
-        metric.startswith("weighted") for metric in metrics
-    )
-    if len(reproduction.as_published.cohort.classes) > 2:
-        note = "Measures of one class against the rest are averaged over the classes."
-    claims = [
-        Row([label, *(printed(reproduction.claimed(model, metric)) for metric in metrics)])
-        for model, label in reproduction.models.items()
-        if any(reproduction.claimed(model, metric) is not None for metric in metrics)
-    ]
-    if claims:
-        yield Table("The paper’s other figures", columns, claims)
-    for title, study in (
-        ("as published", reproduction.as_published),
-        (
-            "without leaks",
-            reproduction.leak_free,
-        ),
-    ):
+    metrics, published = reproduction.paper.measures, reproduction.as_published
+    yield from _other_claims(reproduction)
+    note = ""
+    if len(published.cohort.classes) > 2:
+        note = "The Brier score is summed over the classes. The other measures are averaged."
+    elif any(metric.startswith("weighted") for metric in metrics):
+        note = "A weighted measure is the mean over both classes, by their size."
+    columns = ["Model", *(measure(metric, published) for metric in metrics)]
+    for arm, study in {"as published": published, "without leaks": reproduction.leak_free}.items():
         rows = [
             Row([label, *(measured(study, model, metric) for metric in metrics)])
             for model, label in study.labels.items()
         ]
-        yield Table(
-            f"Ours, {title}, with 95% intervals", columns, rows, note, mark=leak_mark(study.plan)
-        )
+        title = f"Ours, {arm}, with 95% intervals"
+        yield Table(title, columns, rows, note, mark=leak_mark(study.plan))
+
+
+def _other_claims(reproduction: Reproduction) -> Iterator[Table]:
+    claims = reproduction.paper.figures[AS_PUBLISHED]
+    metrics = [m for m in reproduction.paper.measures if any(m in own for own in claims.values())]
+    rows = [
+        Row([label, *(printed(claims[model].get(metric)) for metric in metrics)])
+        for model, label in reproduction.models.items()
+        if any(metric in claims.get(model, ()) for metric in metrics)
+    ]
+    if rows:
+        columns = ["Model", *(measure(metric, reproduction.as_published) for metric in metrics)]
+        yield Table("The paper’s other figures", columns, rows)
 
 
 def variants(reproduction: Reproduction) -> Iterator[Table]:
     metrics = reproduction.paper.headline
     for run, study in reproduction.variants.items():
-        claims = run in reproduction.paper.figures and run != AS_PUBLISHED
+        claims = {m for own in reproduction.paper.figures.get(run, {}).values() for m in own}
         columns: list[str | Cell] = ["Model"]
         for metric in metrics:
             name = measure(metric, study)
-            columns += [Cell(name, "the paper"), Cell(name, "ours")] if claims else [name]
+            columns += [Cell(name, "the paper"), Cell(name, "ours")] if metric in claims else [name]
         rows = []
         for model, label in study.labels.items():
             cells: list[str | Cell] = [label]
             for metric in metrics:
-                cells += [printed(reproduction.claimed(model, metric, run))] * claims
+                cells += [printed(reproduction.claimed(model, metric, run))] * (metric in claims)
                 cells.append(_over_splits(study, model, metric) or measured(study, model, metric))
             rows.append(Row(cells, "strong" if model == study.final else "plain"))
         how = "Means over the splits, above their range" if analyses.repeats_holdout(study) else ""

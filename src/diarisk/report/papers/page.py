@@ -58,11 +58,11 @@ def _preparation(reproduction: Reproduction) -> Iterator[Block]:
     shown: list[tuple[object, ...]] = []
     for run, study in reproduction.studies.items():
         blocks: list[Block] = [*stability.grid(study)]
-        if (choices := study.selections) and choices not in shown:
-            shown.append(choices)
-            blocks += selection.blocks(study)
-        if run in ARMS and "prepare_before_split" not in study.plan.leaks:
-            blocks += stability.selection_shares(study)
+        if run in ARMS or study.selections not in shown:
+            blocks += selection.blocks(study) if study.selections not in shown else ()
+            shown.append(study.selections)
+            if "prepare_before_split" not in study.plan.leaks:
+                blocks += stability.selection_shares(study)
         yield from (_from_run(block, run, study) for block in blocks)
 
 
@@ -71,6 +71,10 @@ def _borrowed(reproduction: Reproduction) -> Iterator[Block]:
         if study := reproduction.studies.get(run):
             figures = report_page(study).figures
             yield from (_from_run(f, run, study) for f in figures if f.name in names)
+    for run, names in reproduction.paper.borrowed_tables.items():
+        if study := reproduction.studies.get(run):
+            blocks = (b for s in report_page(study).sections if s.name in names for b in s.blocks)
+            yield from (_from_run(b, run, study) for b in blocks if isinstance(b, Table))
 
 
 def _from_run(block: Block, run: str, study: Study) -> Block:

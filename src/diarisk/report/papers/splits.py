@@ -36,7 +36,7 @@ def _ranges(reproduction: Reproduction) -> Iterator[Block]:
             place = ABSENT if claimed is None else percent(spread.share_below(claimed), 0)
             ours = map(number, (spread.mean, *spread.limits))
             cells = [study.labels[model], *ours, str(won), printed(claimed), place]
-            rows.append(Row(cells, "strong" if model == study.final else "indented"))
+            rows.append(Row(cells, "strong" if model == study.final else "plain"))
     yield Table(
         f"Where the paper’s figures lie among our {count} splits",
         ["Model", "Mean", "Lowest", "Highest", "Splits won", "The paper", "Splits below it"],

@@ -49,7 +49,7 @@ def filled(passage: Passage, figures: Mapping[str, float]) -> Paragraph | None:
 def _reproduced(reproduction: Reproduction) -> Paragraph:
     study, metric = reproduction.as_published, reproduction.paper.headline[0]
     ours = study.performance[study.final].metrics[metric]
-    subject = f"{study.labels[study.final]}’s {measure_in_sentence(metric, study)}"
+    subject = f"The {measure_in_sentence(metric, study)} of its model, {study.labels[study.final]},"
     if (claimed := reproduction.claimed(study.final, metric)) is None:
         return Paragraph(f"{subject} is {bracketed(ours, 3)}.", "As published.")
     low, high, evidence = ours.low, ours.high, f"we get {bracketed(ours, 3)}"
@@ -60,11 +60,12 @@ def _reproduced(reproduction: Reproduction) -> Paragraph:
             f"from {number(low)} to {number(high)}"
         )
     lead = "The paper’s figure is within our range."
-    if not low <= claimed <= high:
-        side = "above" if claimed > high else "below"
-        lead = f"The paper’s figure does not reproduce: it is {side} our range."
+    if claimed > high:
+        lead = "The paper’s figure does not reproduce: it is above our range."
+    elif claimed < low:
+        lead = "We exceed the paper’s figure: it is below our range."
     return Paragraph(
-        f"It gives {subject} as {printed(claimed)}, on {reproduction.paper.tested_on}. Following "
+        f"{subject} is given as {printed(claimed)}, on {reproduction.paper.tested_on}. Following "
         f"its methods, {evidence}.",
         lead,
     )
@@ -74,7 +75,7 @@ def _without_leaks(reproduction: Reproduction) -> Paragraph:
     study = reproduction.leak_free
     metrics = study.performance[study.final].metrics
     return Paragraph(
-        f"{study.labels[study.final]} has an AUROC of {bracketed(metrics['auroc'], 3)} and an "
+        f"The paper’s model has an AUROC of {bracketed(metrics['auroc'], 3)} and an "
         f"accuracy of {bracketed(metrics['accuracy'], 3)}. Calling everyone the commonest class "
         f"has an accuracy of {number(analyses.majority_accuracy(study))}.",
         "Without leaks.",
@@ -89,7 +90,7 @@ def _lead(study: Study) -> Iterator[Paragraph]:
     gap = tests[rival].corrected
     lead = {1: "has a real lead", 0: "has no clear lead", -1: "is clearly behind"}
     yield Paragraph(
-        f"As published, {study.labels[study.final]} is the most accurate model, alone or in a tie, "
+        f"As published, it is the most accurate, alone or in a tie, "
         f"in {analyses.wins(scores)[study.final]} of {analyses.split_count(study)} splits. Its "
         f"accuracy minus that of its best rival, {study.labels[rival]}, is "
         f"{bracketed(gap, 3, signed=True)} by the corrected t-test.",

@@ -42,21 +42,20 @@ def _votes(own: dict[str, Selection], final: Selection, labels: list[str]) -> Ta
         score = f"{selection.scores[j]:.3g}".replace("-", "−")
         return Cell("yes" if j in selection.variables else "no", score)
 
-    first = next(iter(own.values()))
+    first, voting = next(iter(own.values())), len(own) > 1
     order = sorted(first.scores, key=lambda j: (-votes(j), -abs(first.scores[j])))
     rows = [
         Row(
-            [labels[j], *(verdict(selection, j) for selection in own.values()), str(votes(j))],
+            [labels[j], *(verdict(s, j) for s in own.values()), *[str(votes(j))] * voting],
             "strong" if j in final.variables else "plain",
         )
         for j in order[:MAX_VARIABLES]
     ]
-    note = (
-        "On all the rows. Shaded variables were kept. Each selector’s scores have their own scale."
-    )
+    note = "On all the rows. Shaded variables were kept. Scores are on a selector’s own scale."
     if len(order) > MAX_VARIABLES:
         note += f" The first {MAX_VARIABLES} of {len(order):,} are shown."
-    return Table("The selectors’ vote", ["Variable", *map(step_name, own), "Votes"], rows, note)
+    title = "The selectors’ vote" if len(own) > 1 else "The selector’s choice"
+    return Table(title, ["Variable", *map(step_name, own), *["Votes"] * voting], rows, note)
 
 
 def _path(name: str, selection: Selection, labels: list[str]) -> Iterator[Block]:

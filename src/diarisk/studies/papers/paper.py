@@ -48,6 +48,8 @@ class Paper(Section):
     passages: tuple[Passage, ...]
     borrowed: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """By run, the figures of its own report that the paper also has."""
+    borrowed_tables: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """By run, the sections of its own report whose tables the paper also has."""
     exhibits: tuple[Exhibit, ...] = ()
     power: Power | None = None
 

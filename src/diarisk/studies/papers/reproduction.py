@@ -73,6 +73,8 @@ def run_all(
     table: pd.DataFrame, plan: Plan, progress: Progress = no_progress, store: Store | None = None
 ) -> dict[str, Study]:
     def named(run: str) -> Progress:
-        return lambda stage, done, total: progress(f"{run}: {stage[0].lower()}{stage[1:]}", done, total)
+        return lambda stage, done, total: progress(
+            f"{run}: {stage[0].lower()}{stage[1:]}", done, total
+        )
 
     return {name: run_study(table, run, named(name), store) for name, run in runs_of(plan).items()}
