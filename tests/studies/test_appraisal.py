@@ -111,3 +111,8 @@ def test_capacity_counts_the_cases_among_those_at_highest_risk(study):
     found = CASE[study.heldout.risk.nlargest(77).index].sum()
     assert study.capacity.cases_found.at(77).value == pytest.approx(found)
     assert study.capacity.tests_per_case.at(77).value == pytest.approx(77 / found)
+
+
+def test_a_dropped_column_with_faults_stops_nothing():
+    table = TABLE.assign(**{"Waist (cm)": 5000 + np.arange(1500) % 50})
+    assert "FINDRISC" in diarisk.study(table, **FAST, drop="Waist (cm)").published.lacking

@@ -133,7 +133,7 @@ def test_those_to_whom_the_model_does_not_apply_leave_through_the_flow(model):
     )
     result = diarisk.validate(limited, NEW, **QUICK)  # whose outcome is no "known diabetes"
     step, young = result.cohort.flow[-1], NEW.Age < 30
-    assert (step.reason, step.removed) == ("The model does not apply: under 30", young.sum())
+    assert (step.reason, step.removed) == ("No risk given: under 30", young.sum())
     assert result.heldout.row.tolist() == (NEW.index[~young] + 1).tolist()
     assert result.events == CASE[~young].sum()
 
@@ -191,3 +191,8 @@ def test_the_folder_has_the_shape_of_a_studys(model, tmp_path):
     assert list(results["shift"]) == results["predictors"]
     with pytest.raises(InputError, match="which is an input"):
         diarisk.validate(tmp_path / "v/model.diarisk", NEW, out=tmp_path / "v", overwrite=True)
+
+
+def test_the_models_own_cohort_is_no_validation(model):
+    assert "same_cohort" in codes(diarisk.validate(model, OWN.iloc[::-1], **QUICK))
+    assert "same_cohort" not in codes(diarisk.validate(model, NEW, **QUICK))

@@ -100,5 +100,13 @@ class Sheet:
             return pd.factorize(series)[0]
         return self.labels(header).codes.astype(np.int64)
 
+    def typed_if_sound(self, header: str) -> Typed | None:
+        """For a column that no one asked for, whose faults are therefore no reason to stop."""
+        try:
+            typed = self.typed(header)
+        except InputError:
+            return None
+        return typed if isinstance(typed, Typed) else None
+
     def typed(self, header: str, people: Ints | None = None) -> Typed | Unusable:
         return type_column(self.table[header], self.spec(header), self.units.get(header), people)

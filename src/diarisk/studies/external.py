@@ -106,6 +106,13 @@ def _shift(model: RiskModel, arranged: Arranged) -> tuple[Shift, ...]:
 
 def _on_shift(model: RiskModel, shift: tuple[Shift, ...]) -> Iterator[Finding]:
     pairs = list(zip(model.schema.columns, shift, strict=False))
+    known = [abs(s.smd) for s in shift if not np.isnan(s.smd)]
+    if known and max(known) < 1e-9:
+        message = (
+            "Every predictor has the same mean as in the model's own cohort, so these are very "
+            "likely the people to whom it was fitted. If so, every figure here flatters it."
+        )
+        yield Finding("same_cohort", (), message, "warning")
     if moved := tuple(column.name for column, s in pairs if abs(s.smd) > LARGE_SHIFT):
         message = (
             f"This cohort differs from the model's own by over {LARGE_SHIFT} standard deviations "

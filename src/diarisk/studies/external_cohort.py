@@ -27,7 +27,6 @@ from diarisk.errors import InputError
 from diarisk.model.risk_model import Intake, RiskModel
 from diarisk.studies.plan import Plan
 
-_NO_RISK = "no risk given: "
 _LOST_SHARE = 0.05
 """A predictor that cannot be read in more of the rows than this is worth a warning."""
 
@@ -95,8 +94,7 @@ def _eligible(participants: Participants, intake: Intake) -> Participants:
     staying, outcome, flow = intake.applies, participants.outcome, list(participants.flow)
     reasons = Counter(intake.flags[row].split("; ")[0] for row in np.flatnonzero(~staying))
     for reason, count in reasons.most_common():
-        step = f"The model does not apply: {reason.removeprefix(_NO_RISK)}"
-        flow.append(FlowStep(step, count, flow[-1].remaining - count))
+        flow.append(FlowStep(reason[:1].upper() + reason[1:], count, flow[-1].remaining - count))
     counts = np.bincount(outcome.y[staying], minlength=len(outcome.classes))
     if not counts.all():
         raise InputError(

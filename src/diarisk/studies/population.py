@@ -14,7 +14,7 @@ def population_of(arranged: Arranged, plan: Plan, use: str) -> dict[str, Any]:
     if plan.prevalence is not None:
         population = "the population whose prevalence was stated"
     elif plan.weight:
-        population = f"the population represented, by their weights, by {population}"
+        population = f"the population for which {population} stand by their weights"
     fields = {
         "population": population,
         "prevalence": plan.prevalence or float(arranged.sample.class_shares[-1]),

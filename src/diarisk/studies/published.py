@@ -92,13 +92,13 @@ def answers_in(sheet: Sheet, cohort: Cohort, barred: Collection[str]) -> dict[st
     acted = (f for f in cohort.findings if f.severity == "action" and f.code != "constant")
     refused = {name for finding in acted for name in finding.columns}
     others = [
-        sheet.typed(header)
+        sheet.typed_if_sound(header)
         for header in sorted(set(sheet.headers) - refused - {*barred, *cohort.schema.names})
         if any(v.key in _INPUTS and v.role != "glycaemic" for v in sheet.suspects(header)[:1])
     ]
     answers: dict[str, Floats] = {}
     for typed in (*own, *others):
-        if isinstance(typed, Typed) and (key := typed.column.variable or "") in _INPUTS:
+        if typed and (key := typed.column.variable or "") in _INPUTS:
             before = answers.get(key, np.nan)
             answers[key] = np.where(np.isnan(before), _canonical(typed), before)
     return answers

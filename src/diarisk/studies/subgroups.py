@@ -11,7 +11,7 @@ from diarisk.arrays import Bools, Floats, Ints
 from diarisk.clinical.variables import Variable
 from diarisk.data import cells
 from diarisk.data.column import figure
-from diarisk.data.column_types import NOT_KNOWN, Typed
+from diarisk.data.column_types import NOT_KNOWN
 from diarisk.data.sheet import Sheet
 from diarisk.errors import InputError
 from diarisk.evaluate import Estimate, Subgroup
@@ -56,8 +56,8 @@ def _labels(sheet: Sheet, header: str, event: Bools) -> pd.Categorical:
     found, named = sheet.labels(header), sheet.suspects(header)
     numbers = np.array([cells.number(text, ".").value for text in found.categories])
     if np.isfinite(numbers).sum() > max(_FEW_NUMBERS, len(numbers) / 2):
-        typed = sheet.typed(header)
-        if isinstance(typed, Typed) and not typed.column.levels:
+        typed = sheet.typed_if_sound(header)
+        if typed and not typed.column.levels:
             column, values = typed.column, typed.values
             in_years = column.variable == "age" and column.unit == named[0].unit
             cuts = _age_cuts(values, event) if in_years else _quartiles(values)

@@ -10,6 +10,7 @@ from diarisk.evaluate import Description, LevelCounts, Summary
 from diarisk.report import wording
 from diarisk.report.document import Block, Cell, Figure, Row, Section, Table
 from diarisk.report.figures import cohort as draw
+from diarisk.report.sections.subgroups import WITHHELD, guarded
 from diarisk.report.wording import class_labels, number, percent, predictor_labels
 from diarisk.studies.results import Evaluation, Study
 
@@ -18,7 +19,9 @@ MAX_LEVELS = 8
 
 
 def section(evaluation: Evaluation) -> Section:
-    blocks: list[Block] = [_baseline(evaluation), _distributions(evaluation)]
+    blocks: list[Block] = [_baseline(evaluation)]
+    if len(guarded(evaluation)) < len(evaluation.descriptions):
+        blocks.append(_distributions(evaluation))
     blocks += [*_correlations(evaluation), *_embedding(evaluation)]
     return Section("predictors", "Predictors", blocks)
 
@@ -52,10 +55,11 @@ def _baseline(evaluation: Evaluation) -> Table:
     shape = any(isinstance(descriptions[j].overall, Summary) for j in shown)
     columns: list[str | Cell] = ["Predictor", *(Cell(g, f"n = {n:,}") for g, n in groups)]
     columns += ["Missing", Cell("Skewness", "kurtosis")] if shape else ["Missing"]
+    hidden = guarded(evaluation)
     rows = [
         Row([*row.cells, *[""] * (len(columns) - len(row.cells))], row.style)
         for j in shown
-        for row in _rows(names[j], cohort.schema.columns[j], descriptions[j])
+        for row in _rows(names[j], cohort.schema.columns[j], descriptions[j], j in hidden)
     ]
     note = "Categories are counts (% of those with a value)."
     if shape:
@@ -65,10 +69,12 @@ def _baseline(evaluation: Evaluation) -> Table:
         )
     if cohort.weight is not None:
         note += " All but the counts are weighted."
+    if hidden:
+        note += f" Some counts are withheld ({WITHHELD}) to protect a small subgroup."
     return Table("Baseline characteristics", columns, rows, note + capped, wrap=True)
 
 
-def _rows(name: str, column: Column, description: Description) -> Iterator[Row]:
+def _rows(name: str, column: Column, description: Description, hidden: bool) -> Iterator[Row]:
     overall = description.overall
     groups, missing = (overall, *description.by_class), percent(overall.missing)
     if isinstance(overall, Summary):
@@ -80,16 +86,20 @@ def _rows(name: str, column: Column, description: Description) -> Iterator[Row]:
         yield Row([Cell(name, column.unit or ""), *cells, missing, shape])
         return
     counted = [group for group in groups if isinstance(group, LevelCounts)]
+
+    def counts(levels: Sequence[int]) -> list[str]:
+        return [WITHHELD if hidden and k else _count(g, levels) for k, g in enumerate(counted)]
+
     if column.kind == "binary":
-        yield Row([f"{name}: {column.levels[-1]}", *(_count(g, [-1]) for g in counted), missing])
+        yield Row([f"{name}: {column.levels[-1]}", *counts([-1]), missing])
         return
     yield Row([name, *[""] * len(groups), missing])
     by_size = np.argsort(overall.counts)[::-1].tolist()
     rest = by_size[MAX_LEVELS - 1 :] if len(by_size) > MAX_LEVELS else []
     for level in sorted(set(by_size) - set(rest)):
-        yield Row([column.levels[level], *(_count(g, [level]) for g in counted)], "indented")
+        yield Row([column.levels[level], *counts([level])], "indented")
     if rest:
-        yield Row([f"{len(rest)} others", *(_count(g, rest) for g in counted)], "indented")
+        yield Row([f"{len(rest)} others", *counts(rest)], "indented")
 
 
 def _summary(summary: Summary, digits: int, quartile_digits: int) -> Cell:
@@ -109,7 +119,8 @@ def _count(group: LevelCounts, levels: Sequence[int]) -> str:
 
 def _distributions(evaluation: Evaluation) -> Figure:
     schema, descriptions = evaluation.cohort.schema, evaluation.descriptions
-    shown, capped = leading(descriptions, range(len(descriptions)), MAX_DRAWN)
+    among = sorted(set(range(len(descriptions))) - guarded(evaluation))
+    shown, capped = leading(descriptions, among, MAX_DRAWN)
     labels = predictor_labels(schema)
     columns, names = [schema.columns[j] for j in shown], [labels[j] for j in shown]
     described = [descriptions[j] for j in shown]

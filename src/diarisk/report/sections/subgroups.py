@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal
 
+from diarisk.data.headers import headers_called
 from diarisk.evaluate import Subgroup
 from diarisk.evaluate.subgroups import MIN_CELL
 from diarisk.report.document import Block, Cell, Figure, Paragraph, Row, Section, Table
@@ -49,6 +50,13 @@ def sites(evaluation: Evaluation) -> Section | None:
     table = _table(evaluation, "The final model by site", "Site", rows)
     blocks = [Paragraph(lead), table, *_figure(evaluation, "sites", "site", drawn)]
     return Section("sites", "Sites", blocks)
+
+
+def guarded(evaluation: Evaluation) -> set[int]:
+    """The categorical predictors whose counts by outcome would give a suppressed cell away."""
+    small = [h for h, each in evaluation.subgroups.items() if any(s.n is None for s in each)]
+    columns = enumerate(evaluation.cohort.schema.columns)
+    return {j for j, column in columns if column.levels and headers_called(column.name, small)}
 
 
 def _row(subgroup: Subgroup, style: Literal["plain", "indented"]) -> Row:
