@@ -14,10 +14,9 @@ from rich.text import Text
 from diarisk.data.findings import Finding, counted
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from diarisk.data.cohort import Cohort
     from diarisk.model import RiskModel
+    from diarisk.model.batch import Tally
     from diarisk.studies.results import Evaluation
 
 COLUMNS = {"auroc": "AUROC", "log_loss": "Log loss", "calibration_slope": "Calibration slope"}
@@ -115,9 +114,11 @@ def show_model(model: "RiskModel", path: Path) -> None:
     say(f"\nModel: {path}\nIt has not been validated; `diarisk study` does that.")
 
 
-def show_predictions(model: "RiskModel", scored: "pd.DataFrame", path: Path) -> None:
-    unscored = int(scored[next(iter(model.card.outputs))].isna().sum())
-    flagged = int((scored["flags"] != "").sum())
-    rows = counted(len(scored), "row")
-    say(f"Wrote {rows} to {path}: {flagged:,} flagged, {unscored:,} with no risk.")
+def show_predictions(model: "RiskModel", tally: "Tally", path: Path) -> None:
+    for note in tally.notes:
+        say(note)
+    if tally.more_notes:
+        say(f"And {counted(tally.more_notes, 'more note')} on reading.")
+    rows = counted(tally.rows, "row")
+    say(f"Wrote {rows} to {path}: {tally.flagged:,} flagged, {tally.unscored:,} with no risk.")
     say(model.card.calibration_statement)

@@ -17,6 +17,7 @@ Data = Annotated[
 ]
 Model = Annotated[str, Argument(metavar="MODEL", help="A model file.")]
 PlanFile = Annotated[Path | None, _option("FILE", "A TOML plan. Options win over it.", "--plan")]
+Variant = Annotated[str | None, _option("NAME", "Run the plan's [variants.NAME].")]
 Outcome = Annotated[
     str | None,
     _option(
@@ -40,7 +41,9 @@ Names = Annotated[str | None, _option("A,B,...", "Column names for a file with n
 Decimal = Annotated[str | None, _option("MARK", "The decimal mark, where the file leaves it open.")]
 Models = Annotated[str | None, _option("A,B|all", "The models to fit, by name.")]
 Seed = Annotated[int | None, _option("N", "The seed of all randomness (0 unless given).")]
-Workers = Annotated[int | None, _option("N", "How many cores to use (all unless given).")]
+Workers = Annotated[
+    int | None, Option(metavar="N", min=1, help="How many cores to use (all unless given).")
+]
 Scheduler = Annotated[str | None, _option("ADDRESS", "Run on the Dask cluster of this scheduler.")]
 SaveRows = Annotated[
     bool, Option("--save-rows", help="Allow a model file that holds patients' rows (KNN, SVM).")

@@ -1,16 +1,18 @@
 """`diarisk predict`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from diarisk.cli import options as o
+from diarisk.errors import InputError
 
 
 def predict(
     model: o.Model,
-    data: Annotated[str, Argument(metavar="DATA", help="The table of patients to score.")],
+    data: Annotated[str, Argument(metavar="DATA", help="The table to score: a file or a folder.")],
     out: Annotated[Path, Option(metavar="FILE", help="The table to write: CSV, Parquet or xlsx.")],
     explain: Annotated[
         bool, Option("--explain", help="Add what each predictor contributes to the risk.")
@@ -20,27 +22,34 @@ def predict(
     sheet: o.Sheet = None,
     names: o.Names = None,
     decimal: o.Decimal = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Add each patient's risk to a table."""
-    from threadpoolctl import threadpool_limits
-
     from diarisk import api
     from diarisk.cli import display
-    from diarisk.data.reading import read_table
-    from diarisk.data.writing import write_table
+    from diarisk.data.reading import count_rows, iter_tables
     from diarisk.files import check_output_file
+    from diarisk.model.batch import ROWS_PER_FRAME, Request, score_to_file
 
     check_output_file(out, [model, data])
-    risk_model = api.load(model)
-    table = read_table(
-        data, sheet=sheet, names=o.column_names(names), decimal=decimal, as_text=True
+    if out.resolve().parent == Path(data).resolve():
+        raise InputError(f"{out} would become part of the table {data}. Write it elsewhere.")
+    risk_model, request = api.load(model), Request(o.stated_units(unit), explain, interval)
+    columns = o.column_names(names)
+    read = partial(
+        iter_tables, data, rows=ROWS_PER_FRAME, sheet=sheet, names=columns, decimal=decimal
     )
-    units = o.stated_units(unit)
-    if explain:
-        # Each core has a block of patients, and BLAS's own threads would only compete with them.
-        with threadpool_limits(1), display.progress_bars() as progress:
-            scored = risk_model.explain(table, units, interval=interval, progress=progress)
-    else:
-        scored = risk_model.predict(table, units, interval=interval)
-    write_table(scored, out)
-    display.show_predictions(risk_model, scored, out)
+    is_pipe = Path(data).is_fifo() or Path(data).is_char_device()  # which can be read only once
+    with display.progress_bars() as progress:
+        tally = score_to_file(
+            risk_model,
+            list(read()).copy if is_pipe else read,
+            out,
+            request,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            expected_rows=count_rows(data),
+        )
+    display.show_predictions(risk_model, tally, out)

@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diarisk.arrays import Bools, Floats, Ints
-from diarisk.data.origin import row_name
+from diarisk.data.origin import convention, row_name
 from diarisk.errors import InputError
 
 __all__ = [
@@ -164,7 +164,7 @@ def is_missing(series: pd.Series) -> Bools:
 def labels(series: pd.Series, levels: Collection[str] = ()) -> pd.Categorical:
     """`label` for a column. The categories are sorted, unless the column has its own order."""
     codes, cells = _distinct(series)
-    if any(isinstance(cell, str) and cell.strip() == "+" for cell in cells):
+    if convention(series) == "+" or any(isinstance(c, str) and c.strip() == "+" for c in cells):
         levels = ("+",)
     decimal = series.attrs.get("decimal")
     spelt = [label(cell, levels, decimal) for cell in cells]
@@ -184,8 +184,11 @@ def parse_numbers(series: pd.Series, decimal: str | None = None) -> Numbers:
     `1,234` is settled by the column's other cells, then by `decimal`, then by the file that the
     column came from. If nothing settles it, it is refused.
     """
-    stated = decimal or series.attrs.get("decimal")
-    values = _floats(series) if _is_numeric(series) else _plain_numbers(series, stated)
+    stated, settled = decimal or series.attrs.get("decimal"), convention(series)
+    if _is_numeric(series):
+        values: Floats | None = _floats(series)
+    else:
+        values = _plain_numbers(series, stated) if settled in (None, stated) else None
     if values is not None:
         infinite = np.isinf(values)
         return Numbers(
@@ -196,7 +199,7 @@ def parse_numbers(series: pd.Series, decimal: str | None = None) -> Numbers:
         )
     codes, cells = _distinct(series)
     shown = decimal_marks(cells)
-    mark = shown.most_common(1)[0][0] if shown else stated
+    mark = settled or (shown.most_common(1)[0][0] if shown else stated)
     # One slip such as `5,6` must not multiply a file's `1.234` by a thousand.
     disputed = stated in (".", ",") and stated != mark
     read, ambiguous = [], {}

@@ -13,6 +13,7 @@ from diarisk.clinical.magnitudes import within
 from diarisk.clinical.variables import Variable
 from diarisk.data import cells
 from diarisk.data.column import Column, figure
+from diarisk.data.origin import is_part
 from diarisk.errors import InputError
 
 _BATCH = 10  # with fewer different values than this, their median is no evidence of a unit
@@ -52,7 +53,24 @@ class Source:
         unreadable = numbers.unreadable
         if self.column.missing and unreadable.any():
             unreadable = unreadable & ~cells.labels(series).isin(self.column.missing)
-        return self._read_numbers(numbers.values, unreadable, numbers.censored, flags)
+        raw = self._stated(numbers.values)
+        if not is_part(series):
+            self.check_unit(raw)
+        return self._read_numbers(raw, unreadable, numbers.censored, flags)
+
+    def numbers(self, series: pd.Series) -> Floats:
+        """The values as the table has them, for `check_unit`."""
+        return self._stated(cells.parse_numbers(series).values)
+
+    def check_unit(self, raw: Floats) -> None:
+        """Refuse a column that, taken as a whole, is in another unit than is thought."""
+        if variable := self.column.entry:
+            values = variable.convert(raw, self.unit, self.column.unit)
+            self._refuse_another_unit(variable, raw, self._in_another_unit(variable, raw, values))
+
+    def _stated(self, raw: Floats) -> Floats:
+        codes = self.column.missing_numbers
+        return np.where(np.isin(raw, codes), np.nan, raw) if codes else raw
 
     def read_cell(self, cell: object) -> float | None:
         """The value of a cell that needs no flag. None leaves it to `read_odd_cell`."""
@@ -72,8 +90,9 @@ class Source:
 
     def read_odd_cell(self, cell: object, flags: Flags) -> float:
         if isinstance(cell, int | float) and not self.column.levels and math.isfinite(cell):
-            plain = np.zeros(1, dtype=bool)
-            return self._read_numbers(np.array([cell], dtype=np.float64), plain, plain, flags)[0]
+            raw, plain = self._stated(np.array([cell], dtype=np.float64)), np.zeros(1, dtype=bool)
+            self.check_unit(raw)
+            return self._read_numbers(raw, plain, plain, flags)[0]
         return self.read(pd.Series([cell], dtype=object, name=self.header), flags)[0]
 
     def _read_categories(self, found: pd.Categorical, flags: Flags) -> Floats:
@@ -93,12 +112,10 @@ class Source:
         column, variable = self.column, self.column.entry
         flags.add(unreadable, f"{self.header}: not a number, treated as missing")
         flags.add(censored, f"{self.header}: given as a limit, which is used as the value")
-        raw = np.where(np.isin(raw, column.missing_numbers), np.nan, raw)
         if variable is None:
             return screen(column, raw, self.header, flags)
         values = variable.convert(raw, self.unit, column.unit)
         foreign = self._in_another_unit(variable, raw, values)
-        self._refuse_another_unit(variable, raw, foreign)
         flags.add(foreign, f"{self.header}: impossible or in another unit, treated as missing")
         return screen(column, np.where(foreign, np.nan, values), self.header, flags)
 

@@ -4,7 +4,7 @@ It travels in `frame.attrs`, which pandas copies to every column and slice and s
 as JSON. Plain strings keep the first cheap and the second possible.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,21 @@ def set_origin(
     for note in notes:
         add_note(frame, note)
     return frame
+
+
+def as_part(frame: pd.DataFrame, conventions: Mapping[str, str]) -> pd.DataFrame:
+    """Mark a frame as part of a longer table, with what that table's columns show as a whole."""
+    frame.attrs["conventions"] = dict(conventions)
+    return frame
+
+
+def is_part(table: pd.DataFrame | pd.Series) -> bool:
+    return "conventions" in table.attrs
+
+
+def convention(column: pd.Series) -> str | None:
+    """For part of a longer column: the decimal mark that the whole shows, or "+" if it has one."""
+    return column.attrs.get("conventions", {}).get(column.name)
 
 
 def add_note(frame: pd.DataFrame, note: str) -> pd.DataFrame:

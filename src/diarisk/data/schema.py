@@ -58,7 +58,7 @@ class Schema:
         absent = np.full(len(table), np.nan)
         given = {
             name: source.read(table.iloc[:, headers.index(source.header)], flags)
-            for name, source in _sources(self, headers, _frozen(units)).items()
+            for name, source in self.sources(table, units).items()
         }
         X = np.empty((len(table), len(self.columns)))
         for j, column in enumerate(self.columns):
@@ -69,6 +69,10 @@ class Schema:
                 computed = screen(column, np.where(gaps, computed, np.nan), column.name, flags)
                 X[gaps, j] = computed[gaps]
         return Encoded(X, flags.texts())
+
+    def sources(self, table: pd.DataFrame, units: Mapping[str, str] | None) -> dict[str, Source]:
+        """Where the table holds each column, and in what unit."""
+        return _sources(self, tuple(map(str, table.columns)), _frozen(units))
 
     def encode_record(
         self, record: Mapping[str, object], units: Mapping[str, str] | None = None

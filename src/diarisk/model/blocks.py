@@ -18,7 +18,7 @@ def map_blocks(
 ) -> list[Result]:
     """Threads serve, since the compiled loops and NumPy release the GIL."""
     blocks = [X[start : start + ROWS] for start in range(0, len(X), ROWS)]
-    if len(blocks) < 2:
+    if len(blocks) < 2 or (usable_cores() == 1 and not progress):
         return list(map(work, blocks))
     results = []
     with threads(usable_cores()) as pool:

@@ -12,11 +12,12 @@ from diarisk.data.reading import limits
 from diarisk.data.reading.arff import read_arff
 from diarisk.data.reading.columns import from_arrow, typed, unique_names
 from diarisk.data.reading.fhir import is_fhir, read_fhir
+from diarisk.data.reading.length import expected_rows
 from diarisk.data.reading.source import Source, is_incidental
 from diarisk.data.reading.text import read_text
 from diarisk.errors import InputError
 
-__all__ = ["as_frame", "iter_tables", "read_table"]
+__all__ = ["as_frame", "count_rows", "iter_tables", "read_table"]
 
 _EXAMPLES = {"pima": Path(__file__).parents[1] / "examples" / "pima.csv"}
 _UNTYPED = ("text", "arff", "workbook")
@@ -78,6 +79,14 @@ def iter_tables(
                     f"{', '.join(differing[:10])}. Keep only the parts of one table in the folder."
                 )
             yield frame[columns]
+
+
+def count_rows(source: str | Path) -> int:
+    """About how many rows `iter_tables` will give; 0 if that cannot be told without reading it."""
+    path = _path(source)
+    if is_nhanes(path) or is_fhir(path):
+        return 0
+    return sum(expected_rows(Source(file)) for file in _files(path) if file.is_file())
 
 
 def as_frame(table: object) -> pd.DataFrame:

@@ -10,6 +10,13 @@ MAX_WORKBOOK_CELLS = 50_000_000
 # Real tables shrink 5 to 50 times. Small files are let off, since they can do no harm.
 MAX_EXPANSION = 500
 EXPANSION_APPLIES_FROM = 128 << 20
+# A streamed frame has at most this many cells, unless that is too few rows to show their style.
+FRAME_CELLS, FEWEST_FRAME_ROWS = 2_000_000, 6_000
+
+
+def frame_rows(wanted: int | None, columns: int) -> int | None:
+    """How many rows to read at a time. None is all of them."""
+    return wanted and min(wanted, max(FRAME_CELLS // max(columns, 1), FEWEST_FRAME_ROWS))
 
 
 def check_shape(source: str, rows: int, columns: int, *, workbook: bool = False) -> None:

@@ -12,6 +12,14 @@ from diarisk.data.reading.columns import from_arrow
 from diarisk.data.reading.source import Source, damaged
 
 
+def declared_rows(source: Source) -> int:
+    try:
+        with source.open() as stream:
+            return pyarrow.parquet.read_metadata(stream).num_rows
+    except pa.ArrowException as error:
+        raise damaged(source.name, error) from error
+
+
 def read_parquet(source: Source, size: int | None = None) -> Iterator[pd.DataFrame]:
     """The rows, `size` at a time or all at once."""
     done = 0
@@ -19,7 +27,7 @@ def read_parquet(source: Source, size: int | None = None) -> Iterator[pd.DataFra
         with source.open() as stream, pyarrow.parquet.ParquetFile(stream) as file:
             # pandas saves an index that has no name under this one; it is no variable.
             names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
-            about = file.metadata
+            about, size = file.metadata, limits.frame_rows(size, len(names))
             limits.check_shape(source.name, min(size or about.num_rows, about.num_rows), len(names))
             groups = [about.row_group(i).total_byte_size for i in range(about.num_row_groups)]
             limits.check_size(source.name, max(groups, default=0) if size else sum(groups))

@@ -36,7 +36,7 @@ def read_text(
     encoding = find_encoding(source)
     with open_text(source, encoding) as stream:
         parser = _parser(source.name, _clean(_next_block(source.name, stream)), names)
-    layout, done = parser.layout, 0
+    layout, size, done = parser.layout, limits.frame_rows(size, parser.width), 0
     with open_text(source, encoding) as stream:
         for grid in patients(parser.grids(stream, whole=size is None), layout, size):
             if not done:
@@ -50,7 +50,8 @@ def read_text(
             frame = grid.cells.select(used).to_pandas()
             frame.columns = [layout.names[i] or f"column {i + 1}" for i in used]
             frame.index += done
-            decimal = decimal or find_decimal(frame) or _USUAL_DECIMAL.get(parser.separator)
+            if not done:
+                decimal = decimal or find_decimal(frame) or _USUAL_DECIMAL.get(parser.separator)
             notes = grid.notes if done else layout.notes + grid.notes
             yield set_origin(frame, source.name, grid.rows, decimal, notes)
             done += len(grid)
