@@ -157,3 +157,18 @@ def test_truncation_leaves_a_thinly_followed_site_its_own_risk():
     share = np.average(cohort.y[own], weights=cohort.weight[own])
     assert share == pytest.approx(kaplan_meier_risk(table[own]))
     assert "weights_truncated" in {finding.code for finding in cohort.findings}
+
+
+def test_times_with_decimal_commas_give_the_same_weights(tmp_path):
+    TABLE.to_csv(tmp_path / "t.csv", sep=";", decimal=",", index=False)
+    typed, clean = (diarisk.check(t, **ONSET, site="clinic") for t in (tmp_path / "t.csv", TABLE))
+    np.testing.assert_allclose(typed.weight, clean.weight)
+
+
+def test_the_china_cohorts_mean_risk_is_its_kaplan_meier_risk(public_data):
+    table = diarisk.read(public_data / "china/rich_healthcare.csv.gz")
+    table = table[["Age", "BMI", "FPG", "site", "yr_f", "diabetes"]].set_axis(
+        ["Age", "BMI", "FPG", "site", "years", "Diabetes"], axis="columns"
+    )
+    risk = diarisk.fit(table, **ONSET, site="site").predict(table).risk
+    assert risk.mean() == pytest.approx(kaplan_meier_risk(table), rel=0.1)

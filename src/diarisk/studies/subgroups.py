@@ -55,9 +55,10 @@ def _key(variables: Sequence[Variable]) -> str | None:
 def _labels(sheet: Sheet, header: str, event: Bools) -> pd.Categorical:
     found, named = sheet.labels(header), sheet.suspects(header)
     numbers = np.array([cells.number(text, ".").value for text in found.categories])
-    if np.isfinite(numbers).sum() > max(_FEW_NUMBERS, len(numbers) / 2):
+    measured = any(variable.kind == "numeric" for variable in named[:1])
+    if np.isfinite(numbers).sum() > max(1 if measured else _FEW_NUMBERS, len(numbers) / 2):
         typed = sheet.typed_if_sound(header)
-        if typed and not typed.column.levels:
+        if typed and not typed.column.levels and typed.column.low != typed.column.high:
             column, values = typed.column, typed.values
             in_years = column.variable == "age" and column.unit == named[0].unit
             cuts = _age_cuts(values, event) if in_years else _quartiles(values)
