@@ -31,6 +31,7 @@ def study(
     decimal: o.Decimal = None,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
+    variant: o.Variant = None,
     save_rows: o.SaveRows = False,
     overwrite: o.Overwrite = False,
 ) -> None:
@@ -82,9 +83,13 @@ def fit(
 
 def _plan_with_out(arguments: dict[str, Any], metavar: str) -> Any:
     from diarisk.studies.plan_file import make_plan
+    from diarisk.studies.variants import variant_of
 
     settings = o.settings_from(arguments)
-    plan = make_plan(settings.pop("plan", None), **settings)
+    source = settings.pop("plan", None)
+    if "variant" in settings:
+        source = variant_of(make_plan(source), settings.pop("variant"))
+    plan = make_plan(source, **settings)
     if not plan.out:
         raise InputError(f"Say where to write, with --out {metavar} or `out` in the plan.")
     return plan

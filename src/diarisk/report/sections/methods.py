@@ -10,7 +10,7 @@ from diarisk.report.document import Block, Paragraph, Row, Section, Table
 from diarisk.report.rivals import contests_of
 from diarisk.report.wording import class_labels, percent
 from diarisk.studies.leaks import leak_mark
-from diarisk.studies.lineup import Entrant
+from diarisk.studies.lineup import DEFAULT, Entrant
 from diarisk.studies.recipe import Recipe
 from diarisk.studies.results import Evaluation, Study
 
@@ -84,6 +84,8 @@ def _validation(study: Study) -> Iterator[str]:
         f"Every step below was carried out within each training set, using {validation.inner_folds}"
         " inner folds. The same steps were then applied to all the rows to give the final model."
     )
+    if study.plan.prepare_once and "prepare_before_split" not in study.plan.leaks:
+        yield "A training set’s inner folds shared one imputation, selection and scaling."
 
 
 def design_of(study: Study) -> str:
@@ -121,7 +123,7 @@ def _preparation(study: Study) -> Iterator[str]:
 
 def _models(study: Study) -> Iterator[str]:
     plan, entrants = study.plan, study.lineup.entrants
-    singles = [e for e in entrants.values() if not e.members]
+    singles = [e for e in entrants.values() if not e.members and e.kind != DEFAULT]
     yield f"The learners were: {listing((e.label for e in singles), limit=100)}."
     yield from (_tuning(entrant) for entrant in singles if entrant.search)
     if not any(entrant.search for entrant in singles):
@@ -139,6 +141,8 @@ def _models(study: Study) -> Iterator[str]:
         yield f"They were then moved by Bayes’ rule to a prevalence of {percent(plan.prevalence)}."
     yield _threshold(study)
     yield f"The final model, {study.labels[study.final]}, was named in advance."
+    if plan.default_recipe:
+        yield "For comparison, diarisk’s default recipe was fitted to the same unprepared rows."
     if study.failures:
         yield f"{listing(study.labels[name] for name in study.failures)} could not be fitted."
 
