@@ -13,6 +13,7 @@ MAX_ITERATIONS = 60
 TOLERANCE = 1e-7
 # Enough to keep collinear columns and separated classes solvable, too little to move a likelihood.
 TINY_RIDGE = 1e-6
+BLOCK_ROWS = 2048
 
 
 class LogisticFit(NamedTuple):
@@ -37,6 +38,18 @@ class NewtonStep(NamedTuple):
     """Where the step began."""
 
 
+def _weighted_square(Z: Floats, weight: Floats) -> Floats:
+    """Z'WZ, from as many rows at a time as stay in the processor's cache.
+
+    It is written as a symmetric product, which BLAS computes at half the cost.
+    """
+    total, scale = np.zeros((Z.shape[1], Z.shape[1])), np.sqrt(weight)[:, None]
+    for start in range(0, len(Z), BLOCK_ROWS):
+        root = Z[start : start + BLOCK_ROWS] * scale[start : start + BLOCK_ROWS]
+        total += root.T @ root
+    return total
+
+
 @dataclass(frozen=True, eq=False)
 class Logistic:
     """A weighted multinomial problem. Column 0 of `Z` is the intercept, which `ridge` spares."""
@@ -49,9 +62,11 @@ class Logistic:
     """One penalty, or one for each column after the intercept."""
 
     @classmethod
-    def of(cls, sample: Sample, ridge: float | Floats) -> Self:
+    def of(cls, sample: Sample, ridge: float | Floats, Z: Floats | None = None) -> Self:
+        """On the sample's own columns, unless `Z` is given."""
         targets = (sample.y[:, None] == np.arange(1, sample.n_classes)).astype(np.float64)
-        return cls(np.column_stack([np.ones(len(sample)), sample.X]), targets, sample.weight, ridge)
+        Z = np.column_stack([np.ones(len(sample)), sample.X]) if Z is None else Z
+        return cls(Z, targets, sample.weight, ridge)
 
     def on(self, columns: Ints) -> Self:
         return replace(self, Z=self.Z[:, columns])
@@ -89,9 +104,7 @@ class Logistic:
         information = np.empty((width, others, width, others))
         for a in range(others):
             for b in range(a + 1):
-                # Written as a symmetric product, which BLAS computes at half the cost.
-                root = Z * np.sqrt(self.weight * p[:, a] * np.abs((a == b) - p[:, b]))[:, None]
-                block = root.T @ root
+                block = _weighted_square(Z, self.weight * p[:, a] * np.abs((a == b) - p[:, b]))
                 information[:, a, :, b] = information[:, b, :, a] = block if a == b else -block
         square = information.reshape(fit.coef.size, fit.coef.size)
         return gradient.ravel(), square + np.kron(np.diag(self._penalty), self.metric)

@@ -9,7 +9,7 @@ from diarisk.fitting import FitContext, Sample
 from diarisk.fitting.likelihood import MAX_ITERATIONS, Logistic
 from diarisk.learners._spline_basis import Bends, as_step
 from diarisk.learners.base import Learner
-from diarisk.predictors.compose import Concat, chain
+from diarisk.predictors.compose import Concat, chain, in_blocks
 from diarisk.predictors.linear import Linear
 from diarisk.predictors.step import Step
 
@@ -34,10 +34,10 @@ class SplineLogisticClassifier(Learner):
 
     def _learn(self, sample: Sample, context: FitContext) -> Step:
         bends = self._bends(sample)
-        blocks = [sample.X, *(bend(sample.X) for bend in bends)]
-        sizes = [block.shape[1] for block in blocks]
-        expanded = replace(sample, X=np.hstack(blocks), weight=sample.evidence_weight)
-        linear = _fit_with_penalties(expanded, np.repeat(np.arange(len(sizes)), sizes))
+        sizes = [sample.X.shape[1], *(bend.heights.shape[1] for bend in bends)]
+        Z = in_blocks(lambda X: _design(X, bends), sample.X)
+        problem = Logistic.of(replace(sample, weight=sample.evidence_weight), 0.0, Z)
+        linear = _fit_with_penalties(problem, np.repeat(np.arange(len(sizes)), sizes))
         if not bends:
             return linear
         lines, *curves = np.split(linear.coef, np.cumsum(sizes)[:-1])
@@ -58,16 +58,19 @@ class SplineLogisticClassifier(Learner):
         return [bend for bend in learned if bend is not None]
 
 
+def _design(X: Floats, bends: list[Bends]) -> Floats:
+    return np.column_stack([np.ones(len(X)), X, *(bend(X) for bend in bends)])
+
+
 def _many(values: Floats) -> bool:
     """Whether there are more than two distinct values."""
     return bool(np.any((values > values.min()) & (values < values.max())))
 
 
-def _fit_with_penalties(sample: Sample, block: Ints) -> Linear:
+def _fit_with_penalties(problem: Logistic, block: Ints) -> Linear:
     """Alternate Newton steps with the fixed-point update of each block's penalty."""
     prior_variance = np.where(np.unique(block) == 0, PRIOR_LINE_VARIANCE, PRIOR_BEND_VARIANCE)
     penalty = 1 / prior_variance
-    problem = Logistic.of(sample, penalty[block])
     fit = problem.start()
     for _ in range(MAX_ITERATIONS):
         fit, promised, information = replace(problem, ridge=penalty[block]).step(fit)

@@ -7,18 +7,22 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from diarisk.data.origin import reading_notes
 from diarisk.data.parts import Conventions, InDoubtError, Parts
 from diarisk.data.writing import TableWriter
 from diarisk.model.blocks import Progress
-from diarisk.model.risk_model import Intake, RiskModel, with_columns
+from diarisk.model.frames import with_columns
+from diarisk.model.risk_model import Intake, RiskModel
 from diarisk.parallel.local import pool, usable_cores
 
 Frames = Callable[[], Iterable[pd.DataFrame]]
 """Reads a table from its start, each time that it is called."""
+Columns = dict[str, Any]
 
 ROWS_PER_FRAME = 50_000
 # Explaining a row costs hundreds of times as much as scoring it.
@@ -47,10 +51,10 @@ class Tally:
     """The first notes on what was done in reading, each after the name of its file."""
     more_notes: int = 0
 
-    def add(self, frame: pd.DataFrame, added: pd.DataFrame) -> None:
+    def add(self, frame: pd.DataFrame, added: Columns) -> None:
         self.rows += len(frame)
-        self.flagged += int((added["flags"] != "").sum())
-        self.unscored += int(added.iloc[:, 0].isna().sum())
+        self.flagged += len(frame) - added["flags"].count("")
+        self.unscored += int(np.isnan(next(iter(added.values()))).sum())
         file = f"{frame.attrs['source']}: " if "source" in frame.attrs else ""
         notes = (*self.notes, *(file + note for note in reading_notes(frame)))
         self.notes = notes[:MAX_NOTES]
@@ -117,9 +121,9 @@ class _Job:
                 pieces, done = [], tally.rows
                 for task in tasks:
                     pieces.append(task.result())
-                    self.report(done := done + len(pieces[-1]))
-                added = pd.concat(pieces).set_axis(frame.index)
-                writer.write(with_columns(frame, dict(added.items())))
+                    self.report(done := done + len(pieces[-1]["flags"]))
+                added = {name: _joined([piece[name] for piece in pieces]) for name in pieces[0]}
+                writer.write(with_columns(frame, added))
                 tally.add(frame, added)
         return tally
 
@@ -131,8 +135,8 @@ class _Job:
 
     def _started(
         self, frames: Iterable[pd.DataFrame]
-    ) -> Iterator[tuple[pd.DataFrame, list[Future[pd.DataFrame]]]]:
-        under_way: deque[tuple[pd.DataFrame, list[Future[pd.DataFrame]]]] = deque()
+    ) -> Iterator[tuple[pd.DataFrame, list[Future[Columns]]]]:
+        under_way: deque[tuple[pd.DataFrame, list[Future[Columns]]]] = deque()
         for frame in frames:
             work = (_added_columns, self.model, self.request)
             under_way.append((frame, [self.executor.submit(*work, p) for p in self._pieces(frame)]))
@@ -149,9 +153,11 @@ class _Job:
         return [Intake(X[rows], flags[rows], applies[rows]) for rows in pieces]
 
 
-def _added_columns(
-    model: RiskModel, request: Request, patients: pd.DataFrame | Intake
-) -> pd.DataFrame:
+def _added_columns(model: RiskModel, request: Request, patients: pd.DataFrame | Intake) -> Columns:
     intake = model.intake(patients, request.units)
     added = model.risk_columns(intake, request.interval)
-    return pd.DataFrame(added | (model.explanation(intake).columns() if request.explain else {}))
+    return added | (model.explanation(intake).columns() if request.explain else {})
+
+
+def _joined(parts: list[Any]) -> Any:
+    return list(chain(*parts)) if isinstance(parts[0], list) else np.concatenate(parts)

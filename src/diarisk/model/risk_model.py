@@ -24,9 +24,10 @@ from diarisk.explain.shapley import Attribution, Shapley
 from diarisk.explain.surrogate import LimeFit, lime
 from diarisk.explain.what_if import WhatIf, what_if
 from diarisk.model import archive, health_records, self_check
-from diarisk.model.blocks import Progress, map_blocks
+from diarisk.model.blocks import Progress, map_blocks, on_all_cores
 from diarisk.model.card import ModelCard
 from diarisk.model.eligibility import Eligibility
+from diarisk.model.frames import only_patient, with_columns
 from diarisk.predictors.compose import bagged_members, in_blocks
 from diarisk.predictors.links import probabilities
 from diarisk.predictors.step import Step
@@ -183,6 +184,9 @@ class RiskModel:
         """Read a table or one patient, and decide to whom the model applies."""
         if isinstance(patients, Intake):
             return patients
+        if isinstance(patients, pd.DataFrame) and not health_records.are_records(patients):
+            patients = as_frame(patients)
+            patients = only_patient(patients) or patients
         encoded = _encode(self.schema, patients, units)
         reasons = np.where(np.isnan(encoded.X).all(axis=1), NOTHING_KNOWN, "").astype(object)
         if self.eligibility is not None:
@@ -209,7 +213,8 @@ class RiskModel:
 
     def risks(self, X: Floats) -> Floats:
         """For encoded rows, one column for each of the card's outputs."""
-        return probabilities(in_blocks(self.predictor, X)) @ self.output_weights
+        margins = on_all_cores(partial(in_blocks, self.predictor), X)
+        return probabilities(margins) @ self.output_weights
 
     @cached_property
     def output_weights(self) -> Floats:
@@ -306,13 +311,3 @@ def _encode(schema: Schema, patients: Any, units: Units) -> Encoded:
     if health_records.are_records(patients):
         return health_records.encode(schema, patients, units)
     return schema.encode(as_frame(patients), units)
-
-
-def with_columns(frame: pd.DataFrame, added: Mapping[str, Any]) -> pd.DataFrame:
-    """A copy of `frame` with more columns, none of which may replace one of the user's."""
-    if taken := [name for name in added if name in frame.columns]:
-        raise InputError(
-            f"The table already has a column named {taken[0]!r}, which the result would replace. "
-            "Rename or remove that column."
-        )
-    return pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)

@@ -31,7 +31,9 @@ class Fill(Step, kind="fill"):
     def __call__(self, X: Floats) -> Floats:
         missing = np.isnan(X)
         filled = np.where(missing, self.values, X)
-        return np.hstack([filled, missing[:, self.flagged]]) if self.flagged.size else filled
+        if not self.flagged.size:
+            return filled
+        return np.concatenate([filled, missing.take(self.flagged, axis=1)], axis=1)
 
     def sources(self, n_inputs: int) -> Ints:
         return np.concatenate([np.arange(n_inputs), self.flagged])
@@ -59,7 +61,7 @@ class Clip(Step, kind="clip"):
     high: Floats
 
     def __call__(self, X: Floats) -> Floats:
-        return np.clip(X, self.low, self.high)
+        return np.minimum(np.maximum(X, self.low), self.high)  # `clip` is slow on one row
 
     def sources(self, n_inputs: int) -> Ints:
         return np.arange(n_inputs)

@@ -46,7 +46,7 @@ class Concat(Step, kind="concat"):
     parts: tuple[Step, ...]
 
     def __call__(self, X: Floats) -> Floats:
-        return np.hstack([part(X) for part in self.parts])
+        return np.concatenate([part(X) for part in self.parts], axis=1)
 
     def sources(self, n_inputs: int) -> Ints | None:
         origins = [part.sources(n_inputs) for part in self.parts]
@@ -61,7 +61,7 @@ class Bag(Step, kind="bag"):
     members: tuple[Step, ...]
 
     def __call__(self, X: Floats) -> Floats:
-        return np.mean([member(X) for member in self.members], axis=0, dtype=np.float64)
+        return sum((member(X) for member in self.members), np.zeros(1)) / len(self.members)
 
 
 def bagged_members(predictor: Step) -> tuple[Step, ...]:
@@ -81,4 +81,9 @@ def in_blocks(function: Callable[[Floats], Floats], X: Floats, width: int = 16) 
     rows = max(BLOCK_VALUES // max(width, 1), 64)
     if len(X) <= rows:
         return function(X)
-    return np.concatenate([function(X[start : start + rows]) for start in range(0, len(X), rows)])
+    first = function(X[:rows])
+    result = np.empty((len(X), *first.shape[1:]), first.dtype)  # joining would hold it all twice
+    result[:rows] = first
+    for start in range(rows, len(X), rows):
+        result[start : start + rows] = function(X[start : start + rows])
+    return result

@@ -1,6 +1,7 @@
 """Columns as a frame should hold them: one of each name, and numbers as numbers."""
 
 from collections import Counter
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,8 @@ def find_decimal(frame: pd.DataFrame) -> str | None:
 
 def unique_names(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame with tidy names. Of columns that share a name and agree, one is kept."""
+    if _are_tidy(*frame.columns.tolist()):
+        return frame
     names = pd.Index([clean_name(name) for name in frame.columns])
     repeated = names.duplicated()
     for position in np.flatnonzero(repeated):
@@ -52,6 +55,12 @@ def unique_names(frame: pd.DataFrame) -> pd.DataFrame:
     if not names.equals(frame.columns):
         frame = frame.set_axis(names, axis="columns")
     return frame.loc[:, ~repeated] if repeated.any() else frame
+
+
+@lru_cache(maxsize=64)
+def _are_tidy(*names: object) -> bool:
+    """Remembered, since patients may come one at a time."""
+    return len(set(names)) == len(names) and all(clean_name(name) == name for name in names)
 
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:
