@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from common import peer_python
 from scipy.stats import sem
 from sklearn.datasets import make_classification
 from sklearn.impute import SimpleImputer
@@ -93,16 +94,6 @@ def fit_keras(splits, epochs, python, backend, steps_per_execution=1):
             return fits["seconds"], fits["margins"]
 
 
-def install_keras():
-    folder = Path(__file__).parent / ".envs" / "keras"
-    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not folder.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    packages = ["keras", "tensorflow", "jax"]
-    subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
-    return python
-
-
 def show(fits, y_held):
     """Ratios and differences are from the first fit; the standard error is over the splits."""
     print(f"{'':38}{'median fit':>12}{'ratio':>8}{'held-out log loss':>19}{'difference':>18}")
@@ -119,7 +110,9 @@ def show(fits, y_held):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keras-python", help="an interpreter with Keras, TensorFlow and JAX")
-    python = parser.parse_args().keras_python or install_keras()
+    python = parser.parse_args().keras_python or peer_python(
+        "keras", ["keras", "tensorflow", "jax"]
+    )
     for name, splits, epochs in [("Pima", pima(), 100), ("Made-up table", made_up(), 5)]:
         count, rows = splits.y.shape
         print(f"\n{name}: {rows:,} rows, {epochs} epochs, batch {BATCH_SIZE}, {count} splits")

@@ -10,12 +10,13 @@ benchmarks/.envs.
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import time
 from importlib.resources import files
 from pathlib import Path
+
+from common import peer_python
 
 HERE = Path(__file__).parent
 MODELS = ("random_forest", "knn", "dnn", "voting", "stacking")
@@ -71,16 +72,6 @@ def timed(*command):
     return time.perf_counter() - start, json.loads(run.stdout.splitlines()[-1])
 
 
-def install_peer():
-    folder = HERE / ".envs" / "keras"
-    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not folder.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    packages = ["keras", "tensorflow", "scikit-learn"]
-    subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
-    return python
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=50)
@@ -91,7 +82,7 @@ def main():
     if options.budget:
         print(json.dumps(with_diarisk(json.loads(options.budget))))
         return
-    python = options.keras_python or install_peer()
+    python = options.keras_python or peer_python("keras", ["keras", "tensorflow", "scikit-learn"])
     budget = json.dumps({"epochs": options.epochs, "grids": grids(options.candidates)})
     table = files("diarisk.data") / "examples" / "pima.csv"
     runs = {
