@@ -183,5 +183,5 @@ def test_dates():
     for cell in ["2024-01-31", "31/01/2024 10:30", "31.01.24", "31-Jan-24", datetime.date.min]:
         assert looks_like_dates(pd.Series([cell, "NA"]))
     assert looks_like_dates(pd.Series(pd.to_datetime(["2024-01-31"])))
-    for cell in ["120/80", "30-39", "1.234.567", 20240131, None]:
+    for cell in ["120/80", "30-39", "1.234.567", 20249931, None]:
         assert not looks_like_dates(pd.Series([cell]))

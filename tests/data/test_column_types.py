@@ -33,7 +33,14 @@ def with_column(name, cells, **settings):
         ("Sex", [1, 2], None, None, ("1", "2")),
         ("Sex", [0, 1], None, None, ("0", "1")),
         ("HTN", ["Yes", "y", "1", "No", "0", "Unknown"], "hypertension", None, ("no", "yes")),
-        ("HTN", [1, 2, 9], None, None, ("1", "2", "9")),
+        ("HTN", [1, 2, 9], None, None, ("1", "2")),
+        ("HTN", [0, 1, 9], "hypertension", None, ("no", "yes")),
+        ("Wheeze", [1, 2], None, None, ("1", "2")),
+        ("Sexo", ["H", "M"], None, None, ("h", "m")),
+        ("Geschlecht", ["m", "w"], "sex", None, ("female", "male")),
+        ("Größe", [1.6, 1.7, 1.8], "height", "m", ()),
+        ("Glycemie a jeun", [0.9, 1.05, 1.2], "fasting_glucose", "g/L", ()),
+        ("空腹血糖", [4.9, 5.5, 6.1], "fasting_glucose", "mmol/L", ()),
         ("Smoking", ["Never", "ex-smoker"], "smoking_status", None, ("former", "never")),
         ("Children", [0, 1, 2, "3+"], None, None, ("0", "1", "2", "3+")),
         ("Age", ["<40", "40-60", ">60"], None, None, ("40-60", "<40", ">60")),
@@ -112,6 +119,25 @@ def test_names_and_notes_stay_out_of_the_schema():
     assert "okafor" not in (json.dumps(cohort.schema.to_json()) + repr(cohort.findings)).lower()
     found = [codes(cohort, name) for name in ("Remark", "Who", "Work", "Seen")]
     assert found == [{"free_text"}, {"free_text"}, {"rare_categories"}, {"date"}]
+
+
+def test_cells_may_carry_their_unit():
+    cohort = build(
+        TABLE.assign(FPG=["5 mmol/L", "<90 mg/dL", *(f"{x} mg/dl" for x in TABLE.FPG[2:])])
+    )
+    assert column(cohort, "FPG").unit == "mg/dL"
+    assert values(cohort, "FPG").tolist() == [90.08, 90, *TABLE.FPG[2:]]
+
+
+def test_two_numbers_in_a_cell_are_not_categories():
+    cohort = build(TABLE.assign(BP=np.resize(["120/80", "130/85", "140/90"], len(TABLE))))
+    assert "BP" not in cohort.schema.names
+    assert "a column of its own" in finding(cohort, "unreadable_values").message
+
+
+def test_a_long_tail_is_not_another_unit():
+    insulin = np.geomspace(2, 400, len(TABLE) // 4).tolist() + [9.0] * (3 * len(TABLE) // 4)
+    assert values(build(TABLE.assign(FINS=insulin)), "FINS").tolist() == insulin
 
 
 def test_the_limit_on_categories():

@@ -20,6 +20,12 @@ def with_outcome(cells, **settings):
         ([True, False], {}, ("False", "True"), [1, 0]),
         (["Yes", "Yes", "y ", "1", "No"], {}, ("No", "Yes"), [1, 1, 1, 1, 0]),
         (["Diabetic", "Non-diabetic"], {}, ("Non-diabetic", "Diabetic"), [1, 0]),
+        (["DM+", "DM-"], {}, ("DM-", "DM+"), [1, 0]),
+        (["Diabetes", "Not diabetes"], {}, ("Not diabetes", "Diabetes"), [1, 0]),
+        ([9, 1, 0], {}, ("0", "1"), [1, 0]),
+        ([9, 1, 2], {"event": 1}, ("2", "1"), [1, 0]),
+        ([9, 1, 2], {"event": 9}, ("not 9", "9"), [1, 0, 0]),
+        (["Lost to follow-up", "yes", "no"], {"event": "yes"}, ("no", "yes"), [1, 0]),
         ([2, 0, 1], {}, ("0", "1", "2"), [2, 0, 1]),
         (["Y", "N", "P", "Y "], {}, ("N", "P", "Y"), [2, 0, 1, 2]),
         (
@@ -46,6 +52,7 @@ def test_classes_come_in_order_of_severity(cells, settings, classes, y):
     [
         ([1, 2], {}, "values '1' and '2', and it is not obvious.*--event"),
         ([1, 2, 3], {}, "not obvious"),
+        ([0, 1] * 40 + [2], {}, "is 2 in only . rows?, which may be a slip"),
         (["yes", "no", "maybe"], {}, "not obvious"),
         (["A", "B"], {"event": "C"}, "--event: the outcome 'Outcome' is never 'C'"),
         (["a", "b", "c"], {"classes": ["a", "b"]}, "cover each value once"),

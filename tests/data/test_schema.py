@@ -142,7 +142,8 @@ def test_one_odd_value_in_a_batch_is_missing_and_flagged(odd):
     ("name", "cell", "value", "flag"),
     [
         ("Work", "pilot", np.nan, "Work: unseen category 'pilot', treated as missing"),
-        ("Sex", 1, np.nan, "Sex: unseen category '1', treated as missing"),
+        ("Sex", "X", np.nan, "Sex: unseen category 'x', treated as missing"),
+        ("FPG", "5 mmol/L", 90.08, ""),
         ("Age", 250, np.nan, "Age: impossible value, treated as missing"),
         ("FPG", 0, np.nan, "FPG: impossible value, treated as missing"),
         ("FPG", "high", np.nan, "FPG: not a number, treated as missing"),

@@ -54,7 +54,12 @@ def usual_elsewhere(variable: Variable, values: Floats, unit: str | None) -> Boo
 def strays(variable: Variable, values: Floats, unit: str | None) -> Bools:
     """Values far from usual in `unit` but usual in another: 65 among heights in centimetres."""
     low, high = variable.usual_in(unit)
-    return ~within(values, (low / _FAR, high * _FAR)) & usual_elsewhere(variable, values, unit)
+    # A real tail reaches past the usual range in small steps.
+    for value in np.unique(values[values > high]):
+        high = value if value <= high * _FAR else high
+    for value in np.unique(values[values < low])[::-1]:
+        low = value if value >= low / _FAR else low
+    return ~within(values, (low, high)) & usual_elsewhere(variable, values, unit)
 
 
 def unit_by_median(variable: Variable, median: float, expected: float, unit: str) -> str:

@@ -6,7 +6,7 @@ from diarisk.clinical.spelling import words
 
 _GLYCAEMIA = re.compile(
     r"gluc(?!agon|ocortic|osamin)|a1c|\bglu\b|gl[yi]c(a?[eé]mi|ated|os|oh)|\bglyhb\b"
-    r"|fructosamin|glukos|blutzucker|血糖|糖化"
+    r"|fructosamin|glukos|blutzucker|глюкоз|血糖|糖化"
     r"|blood sugar|\b(f[pb]g|[fr]bs|r[pb]g|ogtt|ppbs|eag|tyg|homa|quicki|2h ?pg)\d?\b"
 )
 _INDEX = re.compile(r"\b(tyg|homa|quicki)")
@@ -18,7 +18,8 @@ _NOT_OWN_DIABETES = re.compile(
 )
 _AFTERMATH = re.compile(
     r"\b(meds?|medic\w*|drugs?|pills?|tablets?|treat\w*|therapy|rx|duration|years?|yrs|onset|since"
-    r"|age|complications?|foot|education|clinic|type|control)\b|pathy\b"
+    r"|age|complications?|foot|education|clinic|type|control|diet)\b|pathy\b"
+    r"|dauer|duracion|duracao|duree|therapie|tratamiento|tratamento|traitement|medika"
 )
 _TYPE_2 = re.compile(r"\btype ?(2|ii)\b")
 _GLUCOSE_LOWERING = re.compile(
@@ -42,10 +43,13 @@ _DESIGN = re.compile(
 )
 _DEATH = re.compile(r"^(death|dead|died|deceased|mortality|vital status|mortstat)$")
 
-_THING = r"(patient|pat|pt|subject|participant|person|respondent|record|case|chart|file|serial|row)"
+_THING = (
+    r"(patient(en)?|paciente|pat|pt|subject|participant|person|respondent|client|proband"
+    r"|record|case|chart|file|serial|row)"
+)
 _PERSON = re.compile(
     rf"^(id|name|mrn|({_THING}|subj|usubj|study|rand|sample) ?id|{_THING} ?(no|nr|number|name)"
-    r"|patient|person|subject|participant)$"
+    r"|patient|paciente|person|subject|participant|nom|nome|nombre|nachname|vorname|姓名|编号)$"
 )
 _IDENTIFIER = re.compile(
     r"\b(id|identifier|mrn|ssn|uuid|guid|seqn|eid|pid|uid|surname|(first|last|full) ?name)\b"
@@ -54,7 +58,8 @@ _IDENTIFIER = re.compile(
 )
 _NUMBERED = re.compile(
     rf"^({_THING}|index|key|code|s ?no|sl no|sr no|no|nr|number)$"
-    rf"|^({_THING}|study|sample|hospital|encounter|member) ?(no|nr|nbr|num|number|code|key)$"
+    rf"|^({_THING}|study|sample|hosp(ital)?|nhs|account|encounter|member)"
+    r" ?(no|nr|nbr|num|number|code|key)$"
 )
 _MAYBE_NUMBERED = re.compile(r"^(no|nr) (?!of\b)| (no|nr|nbr)$|(?<!ac)(?<!lip)(?<!o)id$")
 
@@ -98,7 +103,12 @@ def is_consequence(header: str) -> bool:
     """Something recorded only once diabetes is known: its treatment, duration or complications."""
     text = _TYPE_2.sub("", _text(header))
     aftermath = mentions_own_diabetes(header) and _AFTERMATH.search(text)
-    return bool(aftermath or _GLUCOSE_LOWERING.search(text))
+    return bool(aftermath) or is_glucose_lowering(header)
+
+
+def is_glucose_lowering(text: str) -> bool:
+    """A header or an answer that names such a drug."""
+    return bool(_GLUCOSE_LOWERING.search(_text(text)))
 
 
 def is_follow_up(header: str) -> bool:

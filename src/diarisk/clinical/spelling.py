@@ -5,6 +5,7 @@ import unicodedata
 
 _SIGNS = str.maketrans({"%": " pct ", "#": " no ", "μ": "u", "×": "x"})
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -14,7 +15,8 @@ def words(text: str) -> tuple[str, ...]:
     >>> words("SkinThickness_mm")
     ('skin', 'thickness', 'mm')
     """
-    spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text))
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", plain))
     return tuple(_WORD.findall(spaced.casefold().translate(_SIGNS)))
 
 

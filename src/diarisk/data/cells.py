@@ -24,6 +24,7 @@ from diarisk.data.origin import convention, row_name
 from diarisk.errors import InputError
 
 __all__ = [
+    "NOT_KNOWN",
     "Number",
     "Numbers",
     "is_missing",
@@ -43,11 +44,20 @@ _MISSING = frozenset(
     | {"null", "(null)", "\\n", "missing", "(missing)", "(blank)", "not available"}
     | {"#n/a", "#na", "#nv", "#null!", "#value!", "#div/0!", "#num!", "#ref!", "#name?"}
 )
+NOT_KNOWN = frozenset(
+    {"unknown", "unk", "not known", "don't know", "dont know", "do not know", "unsure", "not sure"}
+    | {"refused", "declined", "no info", "no information", "not recorded", "not stated", "pending"}
+    | {"not done", "not measured", "not tested", "lost to follow-up", "lost to follow up", "ltfu"}
+    | {"unbekannt", "inconnu", "desconocido", "desconhecido", "onbekend", "不详", "未知"}
+)
+"""Labels that are an answer of a kind, but no value of a number, a yes/no or an outcome."""
 _COMMON_MISSING = ("", "NA", "N/A", "n/a", "NULL", "?", ".")
 _YES = ("1", "yes", "y", "true", "t", "positive", "pos", "+", "+ve", "present", "tested_positive")
 _NO = ("0", "no", "n", "false", "f", "negative", "neg", "-", "-ve", "absent", "tested_negative")
 _YES_ABROAD = ("ja", "oui", "si", "sí", "sì", "sim", "wahr", "vrai", "verdadero", "是")
+_YES_ABROAD += ("有", "да", "tak", "نعم")
 _NO_ABROAD = ("nein", "nee", "nej", "non", "não", "nao", "falsch", "faux", "falso", "否")
+_NO_ABROAD += ("无", "нет", "nie", "لا")
 _ANSWERS = dict.fromkeys(_YES + _YES_ABROAD, True) | dict.fromkeys(_NO + _NO_ABROAD, False)
 
 _TYPOGRAPHY = str.maketrans("−–\u2014’\u066b", "---'.", "\0\ufeff\u200b\u200e\u200f")
@@ -223,7 +233,7 @@ def parse_numbers(series: pd.Series, decimal: str | None = None) -> Numbers:
 def looks_like_dates(series: pd.Series) -> bool:
     """Whether nearly all of the cells that are filled in hold dates."""
     filled = series.dropna()
-    if _DATE_HEADER.search(str(series.name)) and _are_day_numbers(filled):
+    if _are_day_numbers(filled):
         return True
     if _is_numeric(series):
         return False
@@ -244,9 +254,12 @@ def decimal_marks(cells: Iterable[object]) -> Counter[str]:
 
 
 def _are_day_numbers(series: pd.Series) -> bool:
-    """Dates that lost their format: a spreadsheet's count of days (1919 to 2064), or 20240131."""
-    values = pd.to_numeric(series.head(500), errors="coerce").dropna()
-    dated = values.between(7000, 60_000) | values.between(19_000_101, 21_001_231)
+    """Dates that lost their format: 20240131 or, under a date's header, a spreadsheet's count of
+    days (1919 to 2064)."""
+    values = pd.to_numeric(series.head(500).astype(str), errors="coerce").dropna().astype(float)
+    dated = values.between(19_000_101, 21_001_231) & (values % 10_000).between(101, 1231)
+    if _DATE_HEADER.search(str(series.name)):
+        dated |= values.between(7000, 60_000)
     return bool(len(values)) and bool(dated.mean() >= 0.8)
 
 

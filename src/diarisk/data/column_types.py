@@ -1,28 +1,32 @@
 """What a column holds, judged from its own header and cells. The outcome plays no part."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from diarisk.arrays import Ints
 from diarisk.clinical import roles
+from diarisk.clinical.naming import header_unit
 from diarisk.clinical.variables import Variable
 from diarisk.data import cells
 from diarisk.data.column import Column
-from diarisk.data.findings import listing
+from diarisk.data.findings import Finding, counted, listing
+from diarisk.data.quantities import usual_unit, with_quantities
 from diarisk.data.recognition import suspects
 from diarisk.data.spec import ColumnSpec
+from diarisk.data.stand_ins import stand_ins
 from diarisk.data.typed import Typed, Unusable
 from diarisk.data.typed_categories import (
     FEWEST_PEOPLE,
     FREE_TEXT,
     MAX_CATEGORIES,
-    NOT_KNOWN,
     type_categories,
 )
 from diarisk.data.typed_numbers import type_numbers
 from diarisk.errors import InputError
 
-__all__ = ["FEWEST_IDENTIFIERS", "NOT_KNOWN", "Typed", "Unusable", "count_distinct", "type_column"]
+__all__ = ["FEWEST_IDENTIFIERS", "Typed", "Unusable", "count_distinct", "type_column"]
 
 FEWEST_IDENTIFIERS = 20
 """Fewer values than this are the codes of a category, such as `clinic_id`."""
@@ -55,13 +59,50 @@ def _type(
     blank = Column(name, required=spec.required, missing=missing, labels=labels)
     if cells.looks_like_dates(series):
         return Unusable(name, "date", "it holds dates")
-    if spec.type != "numeric" and _is_prose(series):
+    named = suspects(name, spec)
+    if spec.type != "numeric" and not named and _is_prose(series):
         return Unusable(name, "free_text", FREE_TEXT)
-    if spec.type == "numeric" or not (spec.type or labels):
-        numbers = cells.parse_numbers(series)
-        if spec.type or _is_numeric(series, numbers, suspects(name, spec)):
-            return type_numbers(blank, series, numbers, spec, unit)
-    return type_categories(blank, cells.labels(series), spec, people)
+    if spec.type != "numeric" and (spec.type or labels):
+        return type_categories(blank, cells.labels(series), spec, people)
+    numbers = cells.parse_numbers(series)
+    if named and named[0].kind == "numeric" and numbers.unreadable.any():
+        unit = unit or header_unit(name, named[0]) or usual_unit(series, numbers, named[0])
+        if symbol := unit and named[0].find_unit(unit):
+            numbers = with_quantities(series, numbers, named[0], symbol)
+        if not spec.type and _is_compound(series, numbers):
+            reason = "its cells are not plain numbers; give each number a column of its own"
+            return Unusable(name, "unreadable_values", reason)
+    return _type_coded(blank, series, numbers, spec, unit, people)
+
+
+def _type_coded(
+    blank: Column,
+    series: pd.Series,
+    numbers: cells.Numbers,
+    spec: ColumnSpec,
+    unit: str | None,
+    people: Ints | None,
+) -> Typed | Unusable:
+    """Set aside the codes for "not known", and judge the column by what is left."""
+    name = blank.name
+    values = np.where(np.isin(numbers.values, blank.missing_numbers), np.nan, numbers.values)
+    codes = stand_ins(values)
+    coded = np.isin(values, codes)
+    numbers = replace(numbers, values=np.where(coded, np.nan, values))
+    spelt = tuple(cells.label(code) or "" for code in codes)
+    blank = replace(blank, missing=blank.missing + spelt)
+    if spec.type or _is_numeric(series, numbers, suspects(name, spec)):
+        typed: Typed | Unusable = type_numbers(blank, series, numbers, spec, unit)
+    else:
+        typed = type_categories(blank, cells.labels(series), spec, people)
+    if isinstance(typed, Unusable) or not spelt:
+        return typed
+    message = (
+        f"{name}: {listing(spelt)}, far from all other values, taken as a code for "
+        f'"not known" in {counted(coded.sum(), "row")} and treated as missing.'
+    )
+    finding = Finding("placeholder", (name,), message, "action")
+    return replace(typed, findings=(*typed.findings, finding))
 
 
 def _check_against_plan(typed: Typed, spec: ColumnSpec) -> None:
@@ -91,6 +132,13 @@ def _is_prose(series: pd.Series) -> bool:
     )
 
 
+def _is_compound(series: pd.Series, numbers: cells.Numbers) -> bool:
+    """Measurements such as 120/80 or 5'11", as opposed to a few bands such as 30-39."""
+    text = series[numbers.unreadable].astype(str)
+    compound = text[text.str.match(r"\s*\d+ ?[/']")]
+    return len(compound) > np.count_nonzero(~np.isnan(numbers.values))
+
+
 def _is_numeric(series: pd.Series, numbers: cells.Numbers, named: tuple[Variable, ...]) -> bool:
     exact = numbers.values[~np.isnan(numbers.values) & ~numbers.censored]
     distinct = pd.unique(exact)
@@ -99,6 +147,8 @@ def _is_numeric(series: pd.Series, numbers: cells.Numbers, named: tuple[Variable
     if set(distinct[:3]) <= {0, 1}:
         # 0 and 1 are no and yes, unless the name says that they are a count.
         return measured and len(named) == 1 and not others and named[0].plausible[0] == 0
+    if not measured and set(distinct[:3]) == {1, 2}:
+        return False  # yes and no, in an order that only the code book knows
     if not measured and len(distinct) <= _most_codes(str(series.name), named):
         return False
     if len(distinct) > _FEW_VALUES:

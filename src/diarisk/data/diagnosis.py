@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from diarisk.arrays import Bools, Floats
-from diarisk.clinical import criteria
+from diarisk.clinical import criteria, roles
 from diarisk.data import cells
 from diarisk.data.findings import Finding, listing
 from diarisk.data.outcome import Outcome
@@ -30,11 +30,12 @@ def derived_outcome(sheet: Sheet, name: str) -> Outcome:
         stages[header] = staged
         rules.append(rule)
     if not stages:
+        likely = listing(map(repr, filter(roles.is_glycaemic, sheet.headers)))
         raise InputError(
             f"{name} needs fasting glucose, HbA1c or 2-hour glucose, and no column is known to be "
             "one. Glucose of unknown fasting state cannot diagnose. Rename the column, or put "
             'variable = "fasting_glucose" (or "hba1c", "glucose_2h") under [columns.NAME] in a '
-            "plan."
+            f"plan.{f' Look at {likely}.' if likely else ''}"
         )
     for header, yes in _answers(
         sheet, {"known_diabetes", "diabetes_medication", "insulin_treatment"}

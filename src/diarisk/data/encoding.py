@@ -11,13 +11,11 @@ from diarisk.arrays import Bools, Floats
 from diarisk.clinical import magnitudes
 from diarisk.clinical.magnitudes import within
 from diarisk.clinical.variables import Variable
-from diarisk.data import cells
+from diarisk.data import cells, misfit
 from diarisk.data.column import Column, figure
 from diarisk.data.origin import is_part
+from diarisk.data.quantities import with_quantities
 from diarisk.errors import InputError
-
-_BATCH = 10  # with fewer different values than this, their median is no evidence of a unit
-_LONGEST_QUOTE = 30
 
 
 class Flags:
@@ -47,29 +45,59 @@ class Source:
     """The unit that the header or the user states."""
 
     def read(self, series: pd.Series, flags: Flags) -> Floats:
-        if self.column.levels:
-            return self._read_categories(cells.labels(series, self.column.levels), flags)
-        numbers = cells.parse_numbers(series)
-        unreadable = numbers.unreadable
-        if self.column.missing and unreadable.any():
-            unreadable = unreadable & ~cells.labels(series).isin(self.column.missing)
-        raw = self._stated(numbers.values)
+        raw, unread, censored = self.parse(series)
         if not is_part(series):
-            self.check_unit(raw)
-        return self._read_numbers(raw, unreadable, numbers.censored, flags)
+            self.check(raw, unread)
+        lost = unread != ""
+        if not self.column.levels:
+            return self._read_numbers(raw, lost, censored, flags)
+        codes, labels = pd.factorize(unread[lost])
+        quotes = (repr(text[: misfit.LONGEST_QUOTE]) for text in labels)
+        remarks = [f"{self.header}: unseen category {q}, treated as missing" for q in quotes]
+        flags.add(lost, np.array(remarks, dtype=object)[codes])
+        return raw
 
-    def numbers(self, series: pd.Series) -> Floats:
-        """The values as the table has them, for `check_unit`."""
-        return self._stated(cells.parse_numbers(series).values)
+    def parse(self, series: pd.Series) -> tuple[Floats, np.ndarray, Bools]:
+        """The numbers as the table has them, or the codes of its categories; the label of each
+        cell that has neither, and "" elsewhere; and which cells are limits."""
+        column = self.column
+        if column.levels:
+            found = cells.labels(series, column.levels)
+            # A missing cell has position -1, which picks the entry added at the end.
+            texts = [*found.categories, ""]
+            codes = [column.code(text) if text else math.nan for text in texts]
+            unseen = [text if code is None else "" for text, code in zip(texts, codes, strict=True)]
+            raw = np.array(codes, dtype=np.float64)[found.codes]
+            return raw, np.array(unseen, dtype=object)[found.codes], np.zeros(len(raw), dtype=bool)
+        numbers = cells.parse_numbers(series)
+        if column.entry and numbers.unreadable.any():
+            numbers = with_quantities(series, numbers, column.entry, self.unit or column.unit)
+        unread = np.full(len(series), "", dtype=object)
+        if numbers.unreadable.any():
+            found = cells.labels(series[numbers.unreadable])
+            texts = ["" if text in column.missing else text for text in found.categories]
+            unread[numbers.unreadable] = np.array([*texts, ""], dtype=object)[found.codes]
+        return self._stated(numbers.values), unread, numbers.censored
 
-    def check_unit(self, raw: Floats) -> None:
-        """Refuse a column that, taken as a whole, is in another unit than is thought."""
-        if variable := self.column.entry:
-            values = variable.convert(raw, self.unit, self.column.unit)
-            self._refuse_another_unit(variable, raw, self._in_another_unit(variable, raw, values))
+    def check(self, raw: Floats, unread: np.ndarray) -> None:
+        """Refuse a column that, taken as a whole, is in another unit or coding than is thought."""
+        column, values = self.column, raw
+        if column.levels:
+            problem = misfit.of_categories(column, raw, unread)
+        else:
+            if variable := column.entry:
+                values = variable.convert(raw, self.unit, column.unit)
+                foreign = self._in_another_unit(variable, raw, values)
+                self._refuse_another_unit(variable, raw, foreign)
+            problem = misfit.of_numbers(column, values, unread, impossible_values(column, values))
+        if problem:
+            raise InputError(
+                f"Column {self.header!r} {problem}, and leave a cell empty where it is not known."
+            )
 
     def _stated(self, raw: Floats) -> Floats:
-        codes = self.column.missing_numbers
+        """99 may mean "not known" in the unit of training, and be a result in another."""
+        codes = self.column.missing_numbers if self.unit in (None, self.column.unit) else ()
         return np.where(np.isin(raw, codes), np.nan, raw) if codes else raw
 
     def read_cell(self, cell: object) -> float | None:
@@ -91,20 +119,9 @@ class Source:
     def read_odd_cell(self, cell: object, flags: Flags) -> float:
         if isinstance(cell, int | float) and not self.column.levels and math.isfinite(cell):
             raw, plain = self._stated(np.array([cell], dtype=np.float64)), np.zeros(1, dtype=bool)
-            self.check_unit(raw)
+            self.check(raw, np.array([""], dtype=object))
             return self._read_numbers(raw, plain, plain, flags)[0]
         return self.read(pd.Series([cell], dtype=object, name=self.header), flags)[0]
-
-    def _read_categories(self, found: pd.Categorical, flags: Flags) -> Floats:
-        codes = [self.column.code(text) for text in found.categories]
-        # A missing cell has position -1, which picks the entry added at the end.
-        unseen = np.array([code is None for code in codes] + [False])[found.codes]
-        remarks = [
-            f"{self.header}: unseen category {text[:_LONGEST_QUOTE]!r}, treated as missing"
-            for text in found.categories
-        ]
-        flags.add(unseen, np.array(remarks, dtype=object)[found.codes[unseen]])
-        return np.array([*codes, None], dtype=np.float64)[found.codes]
 
     def _read_numbers(
         self, raw: Floats, unreadable: Bools, censored: Bools, flags: Flags
@@ -134,7 +151,7 @@ class Source:
         if 2 * np.count_nonzero(foreign) > len(given):
             rivals = magnitudes.likely_units(variable, raw[foreign])
             shown = next((unit for unit in rivals if unit != assumed), "another unit")
-        elif self.unit is None and self.column.median and _is_batch(given):
+        elif self.unit is None and self.column.median and misfit.is_batch(given):
             median = float(np.median(given))
             shown = magnitudes.unit_by_median(variable, median, self.column.median, assumed)
         if shown != assumed:
@@ -145,10 +162,6 @@ class Source:
                 f'State the unit: --unit "{self.header}={example}". '
                 f"{variable.label} can be in {' or '.join(variable.symbols)}."
             )
-
-
-def _is_batch(values: Floats) -> bool:
-    return len(values) >= _BATCH and len(pd.unique(values)) >= _BATCH
 
 
 def screen(column: Column, values: Floats, name: str, flags: Flags) -> Floats:

@@ -1,5 +1,6 @@
 """The outcome as class codes, from a column of labels or from bands of a numeric column."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,17 +11,18 @@ from diarisk.arrays import Bools, Ints
 from diarisk.clinical import roles
 from diarisk.clinical.spelling import compact
 from diarisk.data import cells
-from diarisk.data.findings import Finding, listing
+from diarisk.data.findings import Finding, counted, listing
 from diarisk.data.sheet import Sheet
 from diarisk.data.spec import Bands, CohortSpec
-from diarisk.data.typed_categories import NOT_KNOWN
+from diarisk.data.stand_ins import stand_ins
 from diarisk.errors import InputError
 
 _STAGE_WORDS = (
     "normal normoglycaemia normoglycemia normoglycaemic normoglycemic ngt healthy control none "
-    "nodiabetes nondiabetes nondiabetic notdiabetic nondm nodm nd noevent testednegative",
+    "nd testednegative",
     "prediabetes prediabetic pre p predm pd borderline ifg igt intermediate",
-    "diabetes diabetic diabetesmellitus d dm t2d t2dm dm2 type2 type2diabetes case event",
+    "diabetes diabetic diabetesmellitus d dm t2d t2dm dm2 type2 type2diabetes case event "
+    "type2diabetesmellitus incidentdiabetes",
 )
 _STAGE_OF = {word: stage for stage, text in enumerate(_STAGE_WORDS) for word in text.split()}
 _OUTCOME_WORDS = frozenset({"outcome", "class", "label", "target", "status", "event", "case", "y"})
@@ -52,14 +54,25 @@ def no_outcome_error(headers: Sequence[str]) -> InputError:
 
 def recorded_outcome(sheet: Sheet, header: str, spec: CohortSpec) -> Outcome:
     found = sheet.labels(header)
-    texts = [text for text in found.categories if text not in NOT_KNOWN]
+    codes = np.array([float(t) for t in found.categories if t.removeprefix("-").isdecimal()])
+    unknown = cells.NOT_KNOWN | set(map(cells.label, stand_ins(codes.repeat(2))))
+    unknown -= set(map(cells.label, (spec.event, *spec.classes)))
+    texts = [text for text in found.categories if text not in unknown]
     if len(texts) > _MOST_VALUES:
         raise InputError(
             f"The outcome {header!r} has {len(texts):,} different values, so it is not a class. "
             "Use --outcome ada:diabetes, or cut it into classes with [bands] in a plan."
         )
     spellings = _spellings(sheet, header, found, texts)
-    return classify(header, found, spellings, spec)
+    outcome = classify(header, found, spellings, spec)
+    rows = np.bincount(outcome.y[outcome.y >= 0], minlength=3)
+    if not spec.classes and outcome.classes[-1] == "2" and 0 < rows[2] < min(10, rows[1] / 20):
+        raise InputError(
+            f"The outcome {header!r} is 2 in only {counted(rows[2], 'row')}, which may be a slip "
+            'or mean "not known". Empty those cells or, if 2 is a third class, list `classes` in '
+            "a plan."
+        )
+    return outcome
 
 
 def banded_outcome(sheet: Sheet, header: str, bands: Bands, spec: CohortSpec) -> Outcome:
@@ -118,8 +131,15 @@ def _spellings(
 
 def named_stage(label: str) -> int | None:
     """0, 1 or 2 where a label names a stage of glycaemia. A yes or a case could be of any."""
+    return None if compact(label) in {"case", "event"} else _worded_stage(label)
+
+
+def _worded_stage(label: str) -> int | None:
     word = compact(label)
-    return None if word in {"case", "event"} else _STAGE_OF.get(word)
+    denial = re.fullmatch("(non|not|no|without)(.+)", "no" * label.endswith("-") + word)
+    if denial and _STAGE_OF.get(denial[2]) == 2:
+        return 0
+    return _STAGE_OF.get(word)
 
 
 def _stage(text: str, texts: Sequence[str]) -> int | None:
@@ -131,7 +151,7 @@ def _stage(text: str, texts: Sequence[str]) -> int | None:
         )
         return known[sorted(codes).index(text)] if known else None
     answer = cells.yes_no(text)
-    return _STAGE_OF.get(compact(text)) if answer is None else 2 * answer
+    return _worded_stage(text) if answer is None else 2 * answer
 
 
 def _by_severity(texts: Sequence[str]) -> list[list[str]]:

@@ -1,7 +1,7 @@
 """Encode a long table part by part, with the meaning that it has as a whole.
 
 Three things are decided from a column and not from a cell: its decimal mark, whether a dash is
-the opposite of a plus, and whether it is in another unit than the model expects.
+the opposite of a plus, and whether it is in another unit or coding than the model expects.
 """
 
 from collections import Counter, defaultdict
@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from diarisk.arrays import Floats
 from diarisk.data.cells import UNSURE, decimal_marks
 from diarisk.data.encoding import Source
 from diarisk.data.origin import as_part
@@ -40,8 +39,8 @@ class Parts:
     def settled(
         self, frames: Iterable[pd.DataFrame], conventions: Conventions | None
     ) -> Iterator[pd.DataFrame]:
-        """Frames whose rows can be encoded in any grouping. A wrong unit is refused at the end."""
-        sample = _UnitSample()
+        """Frames whose rows can be encoded in any grouping. A misfit is refused at the end."""
+        sample = _Sample()
         for frame in frames:
             if conventions is None and self._in_doubt(frame):
                 raise InDoubtError
@@ -93,23 +92,23 @@ def _has_plus(text: pd.Series) -> bool:
     return bool((text.str.strip() == "+").any())
 
 
-class _UnitSample:
+class _Sample:
     """Each row draws a lot by its position alone, and those under a falling limit are kept."""
 
     def __init__(self) -> None:
         self._rng, self._rows = np.random.default_rng(0), 0
-        self._kept: dict[Source, Floats] = {}
+        self._kept: dict[Source, list[np.ndarray]] = {}
 
     def add(self, part: pd.DataFrame, sources: Sequence[Source]) -> None:
         self._rows += len(part)
         lots, limit = self._rng.random(len(part)), UNIT_SAMPLE / self._rows
         drawn = lots < limit
         for source in dict.fromkeys(sources):
-            if source.column.entry and not source.column.levels:
-                new = np.column_stack([lots[drawn], source.numbers(part[source.header][drawn])])
-                old = self._kept.get(source, new[:0])
-                self._kept[source] = np.vstack([old[old[:, 0] < limit], new])
+            new = [lots[drawn], *source.parse(part[source.header][drawn])[:2]]
+            if old := self._kept.get(source):
+                new = [np.append(a[old[0] < limit], b) for a, b in zip(old, new, strict=True)]
+            self._kept[source] = new
 
     def check(self) -> None:
-        for source, kept in self._kept.items():
-            source.check_unit(kept[:, 1])
+        for source, (_, raw, unread) in self._kept.items():
+            source.check(raw, unread)

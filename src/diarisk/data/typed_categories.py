@@ -9,6 +9,7 @@ import pandas as pd
 from diarisk.arrays import Ints
 from diarisk.clinical.variables import CATALOGUE, YES_NO, Variable
 from diarisk.data import cells
+from diarisk.data.cells import NOT_KNOWN
 from diarisk.data.column import Column, standard_level
 from diarisk.data.findings import Finding, counted
 from diarisk.data.recognition import suspects
@@ -19,10 +20,6 @@ MAX_CATEGORIES = 100
 FEWEST_PEOPLE = 5
 """Text that fewer people share may be a name or a note, and must not reach a model file."""
 
-NOT_KNOWN = frozenset(
-    {"unknown", "unk", "not known", "don't know", "dont know", "do not know", "unsure", "not sure"}
-    | {"refused", "declined", "no info", "no information", "not recorded", "not stated"}
-)
 _LONGEST_LEVEL = 80
 FREE_TEXT = "it holds names, notes or other text that few rows share"
 
@@ -74,10 +71,13 @@ def _vocabulary(
     # Among the codes 0, 1, 2, or the letters of the alphabet, nothing means "yes".
     yes_or_no = not rest or (len(answers) == 3 and len(rest) <= 3 and not any(map(_is_code, rest)))
     sex = CATALOGUE["sex"]
-    if sex in named or {"female", "male"} <= set(map(sex.find_level, texts)):
-        spelling = {text: sex.find_level(text) or text for text in texts}
-        known = sex in named and any(map(sex.find_level, texts))
-        return sex if known else None, spelling
+    sexes = {text: sex.find_level(text) for text in texts}
+    both = {"female", "male"} <= set(sexes.values())
+    if sex in named or both:
+        # Beside "H" for hombre, "M" is mujer.
+        known = both or all(level for text, level in sexes.items() if text not in NOT_KNOWN)
+        spelling = {text: (known and level) or text for text, level in sexes.items()}
+        return sex if known and sex in named else None, spelling
     if yes_or_no and not (named and all(variable.kind == "categorical" for variable in named)):
         variable = next((each for each in named if each.kind == "binary"), None)
         return variable, {text: standard_level(text, None) for text in texts}

@@ -25,7 +25,7 @@ def type_numbers(
     spec: ColumnSpec,
     unit_text: str | None,
 ) -> Typed:
-    values = np.where(np.isin(numbers.values, blank.missing_numbers), np.nan, numbers.values)
+    values = numbers.values
     variable, unit = recognise(blank.name, values, spec, unit_text)
     column = replace(blank, variable=variable.key if variable else None, unit=unit)
     findings = list(_on_cells(column, series, numbers))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from diarisk.data import cells
-from diarisk.data.column_types import NOT_KNOWN
+from diarisk.data.cells import NOT_KNOWN
 from diarisk.data.findings import listing
 from diarisk.data.headers import headers_called
 from diarisk.data.outcome import Outcome, named_stage

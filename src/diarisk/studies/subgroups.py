@@ -10,8 +10,8 @@ import pandas as pd
 from diarisk.arrays import Bools, Floats, Ints
 from diarisk.clinical.variables import Variable
 from diarisk.data import cells
+from diarisk.data.cells import NOT_KNOWN
 from diarisk.data.column import figure
-from diarisk.data.column_types import NOT_KNOWN
 from diarisk.data.sheet import Sheet
 from diarisk.errors import InputError
 from diarisk.evaluate import Estimate, Subgroup

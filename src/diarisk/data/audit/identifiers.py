@@ -5,31 +5,64 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from diarisk.arrays import Floats
 from diarisk.clinical import roles
+from diarisk.clinical.variables import CATALOGUE
+from diarisk.data.cells import looks_like_dates
 from diarisk.data.column_types import FEWEST_IDENTIFIERS, count_distinct
 from diarisk.data.sheet import Sheet
 
 _FEWEST_PEOPLE = 5  # "Patient" may also say inpatient, outpatient or day case
+_LONG_NUMBER = 100_000
+_MOST_VISITS = 30
+_MIXED_BY_ERROR = 0.1
 
 
 def find_identifiers(sheet: Sheet, headers: Iterable[str]) -> list[str]:
     """A column whose type or variable is known is never taken for an identifier."""
     unknown = (h for h in headers if not (sheet.suspects(h) or sheet.spec(h).type))
-    return [header for header in unknown if _is_identifier(header, sheet.table[header])]
+    return [header for header in unknown if _is_identifier(header, sheet)]
 
 
-def _is_identifier(header: str, series: pd.Series) -> bool:
+def _is_identifier(header: str, sheet: Sheet) -> bool:
+    series = sheet.table[header]
     if roles.is_identifier(header):
         fewest = _FEWEST_PEOPLE if roles.is_person(header) else FEWEST_IDENTIFIERS
         return count_distinct(series) > min(fewest, len(series) / 4)
-    if len(series) < FEWEST_IDENTIFIERS or count_distinct(series) <= 0.8 * len(series):
+    if count_distinct(series) < FEWEST_IDENTIFIERS or looks_like_dates(series):
         return False
-    series = series if series.dtype.kind in "iuf" else series.astype(str)
-    numbers = pd.to_numeric(series, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    filled = series.dropna()
+    counts = (filled if filled.dtype.kind in "iuf" else filled.astype(str)).value_counts()
+    numbers = pd.to_numeric(counts.index, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     numbers = numbers[np.isfinite(numbers)]
-    if len(numbers) < 0.9 * len(series) or (numbers != np.round(numbers)).any():
+    if len(numbers) < 0.9 * len(counts):
+        return _are_repeated_names(counts) and _keeps_sex(header, sheet)
+    if (numbers != np.round(numbers)).any():
         return False
-    distinct = len(pd.unique(numbers))
     # Measurements collide long before they fill their range; serial numbers do not.
-    serial = distinct == len(numbers) and distinct**2 > 20 * np.ptp(numbers)
-    return bool(serial or (roles.may_be_identifier(header) and distinct > 0.9 * len(numbers)))
+    serial = counts.max() == 1 and len(numbers) ** 2 > 20 * np.ptp(numbers)
+    own = len(numbers) > 0.9 * len(series)
+    return bool(own and (serial or roles.may_be_identifier(header))) or _are_long_codes(numbers)
+
+
+def _are_long_codes(distinct: Floats) -> bool:
+    """Nothing about a person is measured to six digits. Days and months have few endings."""
+    endings = len(np.unique(distinct % 100))
+    return bool(np.mean(distinct >= _LONG_NUMBER) > 0.95 and endings > min(31, len(distinct) / 2))
+
+
+def _keeps_sex(header: str, sheet: Sheet) -> bool:
+    """One person's rows agree on sex, and a town's do not. With no such column, assume so."""
+    sexes = [other for other in sheet.headers if CATALOGUE["sex"] in sheet.suspects(other)]
+    if not sexes:
+        return True
+    pairs = pd.DataFrame({"key": sheet.codes(header), "sex": sheet.codes(min(sexes))})
+    by_key = pairs[(pairs >= 0).all(axis=1)].groupby("key").sex
+    return not (by_key.nunique()[by_key.size() > 1] > 1).mean() > _MIXED_BY_ERROR
+
+
+def _are_repeated_names(counts: pd.Series) -> bool:
+    """Each is on a few rows, whereas a real category has some common answers."""
+    few_each = 1 < counts.max() <= 0.05 * counts.sum() and counts.median() <= _MOST_VISITS
+    # "120/80" and "54 years" are measurements.
+    return bool(few_each and counts.index.str.match(r"[^\d<>.+-]|\S{16}").mean() > 0.9)

@@ -48,11 +48,12 @@ def _marks(column: Column, tally: Tally) -> Iterator[tuple[str, int, int, bool]]
     if column.levels:
         for value, case, other in zip(tally.values, cases, others, strict=True):
             yield repr(column.show(value)), int(case), int(other), unknown
-        return
     usual = int(others.argmax())
     if others[usual] > others.sum() / 2:
         what = f"not {column.show(tally.values[usual])}"
         yield what, int(cases.sum() - cases[usual]), int(others.sum() - others[usual]), unknown
+    if column.levels:
+        return
     for side, (past, slips) in (("more", tally.from_above()), ("less", tally.from_below())):
         # Among the cut-offs that hold many cases, the one with the fewest non-cases for them.
         best = int(((slips + 1) / (past + 1) + (past < 0.25 * cases.sum())).argmin())

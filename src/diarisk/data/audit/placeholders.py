@@ -1,16 +1,15 @@
-"""Values that stand in for "not known". They are reported, not changed: only the owner knows."""
+"""Values that may stand in for "not known". They are only reported: the owner knows."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from diarisk.data.cells import NOT_KNOWN
 from diarisk.data.column import figure
 from diarisk.data.findings import Finding, counted
+from diarisk.data.stand_ins import standing_apart
 from diarisk.data.typed import Typed
-from diarisk.data.typed_categories import NOT_KNOWN
 
-_SENTINEL = re.compile(r"-(1|7+|8+|9+)|77+|88+|99+|9+[78]|99+\.9+")
 _SPIKE = 10  # times as common as any other value
 _FEWEST_DISTINCT = 30
 
@@ -37,7 +36,7 @@ def placeholders(predictors: Iterable[Typed]) -> Iterator[Finding]:
 def _suspects(typed: Typed, values: np.ndarray, counts: np.ndarray) -> list[int]:
     if typed.column.levels:
         return [i for i, code in enumerate(values) if typed.column.levels[int(code)] in NOT_KNOWN]
-    return sorted({*_spike(typed, values, counts), *_sentinels(values)})
+    return sorted({*_spike(typed, values, counts), *standing_apart(values)})
 
 
 def _spike(typed: Typed, values: np.ndarray, counts: np.ndarray) -> Iterator[int]:
@@ -51,16 +50,3 @@ def _spike(typed: Typed, values: np.ndarray, counts: np.ndarray) -> Iterator[int
     enough = max(_SPIKE * counts[runner_up], 0.02 * counts.sum(), 20)
     if (inside or unborn) and counts[top] >= enough:
         yield int(top)
-
-
-def _sentinels(values: np.ndarray) -> Iterator[int]:
-    """Codes such as 999 or -9 that stand well clear of all the other values."""
-    ends = {*range(min(3, len(values))), *range(max(0, len(values) - 3), len(values))}
-    coded = [i for i in ends if _SENTINEL.fullmatch(f"{values[i]:.10g}")]
-    rest = np.delete(values, coded)
-    if len(rest) < 2:
-        return
-    for i in coded:
-        negative = values[i] < 0 <= rest[0] and (values[i] < -1 or len(rest) > 5)
-        if negative or max(rest[0] - values[i], values[i] - rest[-1]) > np.ptp(rest):
-            yield i

@@ -59,4 +59,5 @@ def _is_consequence(column: Column) -> bool:
         return column.entry.role == "consequence"
     # "Insulin" is a treatment where one of its answers is "no".
     treatment = any(hint.variable.role == "consequence" for hint in hints(column.name))
-    return (treatment and "no" in column.levels) or roles.is_consequence(column.name)
+    drugs = any(map(roles.is_glucose_lowering, column.levels))
+    return (treatment and "no" in column.levels) or drugs or roles.is_consequence(column.name)
