@@ -129,6 +129,13 @@ def test_cells_may_carry_their_unit():
     assert values(cohort, "FPG").tolist() == [90.08, 90, *TABLE.FPG[2:]]
 
 
+def test_a_capped_age_is_its_limit():
+    ages = [f"{age}+" if age == 70 else age for age in TABLE.Age.clip(upper=70)]
+    assert (
+        values(build(TABLE.assign(Age=ages)), "Age").tolist() == TABLE.Age.clip(upper=70).tolist()
+    )
+
+
 def test_two_numbers_in_a_cell_are_not_categories():
     cohort = build(TABLE.assign(BP=np.resize(["120/80", "130/85", "140/90"], len(TABLE))))
     assert "BP" not in cohort.schema.names

@@ -47,3 +47,30 @@ def test_a_coded_diagnosis_is_never_guessed():
 def test_glucose_of_unknown_state_cannot_diagnose():
     with pytest.raises(InputError, match='variable = "fasting_glucose"'):
         build(clinic().rename(columns={"FPG": "Glucose"}), outcome="ada:diabetes")
+
+
+def with_hba1c(header, cells):
+    table = clinic().drop(columns="Outcome").assign(FPG=np.resize([90, 90, 90, 130], 400))
+    return build(table.assign(**{header: np.resize(cells, 400)}), outcome="ada:diabetes")
+
+
+def test_a_percentage_that_a_spreadsheet_stored_as_a_fraction():
+    assert with_hba1c("HbA1c", [0.055, 0.064, 0.065, 0.05]).y[:4].tolist() == [0, 0, 1, 1]
+
+
+def test_a_header_that_names_the_wrong_scale_is_refused():
+    with pytest.raises(InputError, match="in mmol/mol; they look like %"):
+        with_hba1c("HbA1c (IFCC)", [5.5, 6.4, 6.5, 5.0])
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "said"),
+    [
+        ("last_a1c", [5.5, 6.4, 6.5], "plays no part in the outcome"),
+        ("Doctor said diabetes", ["no", "no", "yes"], "plays no part in the outcome"),
+        ("HbA1c", [5.5, 6.4, 50], "Check whether those rows are in another unit"),
+    ],
+)
+def test_results_that_the_outcome_does_not_use_are_named(header, cells, said):
+    findings = with_hba1c(header, cells).findings
+    assert any(each.columns == (header,) and said in each.message for each in findings)

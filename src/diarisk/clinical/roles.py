@@ -10,11 +10,14 @@ _GLYCAEMIA = re.compile(
     r"|blood sugar|\b(f[pb]g|[fr]bs|r[pb]g|ogtt|ppbs|eag|tyg|homa|quicki|2h ?pg)\d?\b"
 )
 _INDEX = re.compile(r"\b(tyg|homa|quicki)")
-_LATER = re.compile(r"\b(final|follow ?up|f ?u|fup|end|endpoint|exit|last visit|outcome)\d?\b")
+_LATER = re.compile(
+    r"\b(final|follow ?up|f ?u|fup|end|endpoint|exit|last visit|outcome)\d?\b"
+    r"(?! (dia|sys|stage))"
+)
 _DIABETES = re.compile(r"diab(?!p\b)|\b(dm|dm2|t2dm?|niddm|iddm)\b")
 _NOT_OWN_DIABETES = re.compile(
     r"famil|\b(fam|fh|fhx)\b|parent|mother|father|maternal|paternal|sibling|brother|sister"
-    r"|relative|pedigree|gestation|pregnan|\bpre ?diab|insipidus|\b(risk|score)\b"
+    r"|relative|degree|pedigree|gestation|pregnan|\bpre ?diab|insipidus|\b(risk|score)\b"
 )
 _AFTERMATH = re.compile(
     r"\b(meds?|medic\w*|drugs?|pills?|tablets?|treat\w*|therapy|rx|duration|years?|yrs|onset|since"

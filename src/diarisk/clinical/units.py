@@ -14,6 +14,7 @@ _SPELLINGS: dict[str, tuple[str, ...]] = {
     "pmol/L": ("pmol/L", "pmol"),
     "mmol/mol": ("mmol/mol", "IFCC", "IFCC mmol/mol"),
     "%": ("%", "percent", "percentage", "NGSP", "DCCT", "NGSP %", "DCCT %"),
+    "fraction": ("{fraction}",),
     "µU/mL": ("u[IU]/mL", "uU/mL", "mU/L", "mIU/L", "mu U/mL", "microU/mL"),
     "U/L": ("U/L", "IU/L"),
     "10⁹/L": ("10*9/L", "x10^9/L", "10E9/L", "10^3/uL", "x10^3/uL", "K/uL", "1000 cells/uL", "/nL"),

@@ -81,7 +81,7 @@ _DATE = re.compile(
     rf"|\d\d?[-/ ]?{_MONTH}[-/ ,]*\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}})([t ,]+\d\d?:\d\d.*)?"
 )
 _DATE_HEADER = re.compile(r"(?i:(?<![a-z])(date|dob|fecha)|datum)(?![a-z])|Date(?![a-z])")
-_DATE_TYPES = (datetime.date, np.datetime64, pd.Period)
+_DATE_TYPES = (datetime.date, datetime.timedelta, np.datetime64, pd.Period)
 _NUMBER_TYPES = (int, float, np.integer, np.floating, np.bool_, Decimal)
 
 UNSURE = "?"
@@ -118,11 +118,12 @@ def number(cell: object, decimal: str | None = None) -> Number:
     text = _tidy(cell)
     if text in _MISSING or text == "none":
         return Number(math.nan)
-    readings = _readings(text)
+    # Ages are often capped, as "90+".
+    readings = _readings(text.removesuffix("+"))
     if not readings:
         return Number(math.nan, unreadable=True)
     value = _choose(readings, text, decimal)
-    return Number(value, censored=text[0] in _BOUNDS)
+    return Number(value, censored=text[0] in _BOUNDS or text.endswith("+"))
 
 
 def label(cell: object, levels: Collection[str] = (), decimal: str | None = None) -> str | None:

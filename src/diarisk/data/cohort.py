@@ -91,7 +91,7 @@ def build_cohort(table: pd.DataFrame, spec: CohortSpec) -> Cohort:
         rows=sheet.rows,
         ids=per_row(sheet, reserved["id"], hidden=True) if "id" in reserved else None,
         flow=participants.flow,
-        findings=findings,
+        findings=tuple(dict.fromkeys(findings)),
         sites=per_row(sheet, reserved["site"], hidden=False) if "site" in reserved else None,
     )
 

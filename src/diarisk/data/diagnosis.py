@@ -1,6 +1,6 @@
 """Outcomes derived from laboratory results and a recorded diagnosis, by ADA or WHO criteria."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -25,9 +25,10 @@ DERIVED_OUTCOMES: dict[str, tuple[criteria.Body, tuple[str, ...], tuple[int, int
 def derived_outcome(sheet: Sheet, name: str) -> Outcome:
     """The worst stage that any result shows; diabetes also if it is recorded or treated."""
     body, classes, class_of = DERIVED_OUTCOMES[name]
-    stages, rules = {}, []
-    for header, staged, rule in _results(sheet, body, len(set(class_of[:2])) == 2):
-        stages[header] = staged
+    stages, rules, findings = {}, [], []
+    for typed, staged, rule in _results(sheet, body, len(set(class_of[:2])) == 2):
+        stages[typed.name] = staged
+        findings += typed.findings
         rules.append(rule)
     if not stages:
         likely = listing(map(repr, filter(roles.is_glycaemic, sheet.headers)))
@@ -53,11 +54,30 @@ def derived_outcome(sheet: Sheet, name: str) -> Outcome:
         "diagnosis needs two."
     )
     finding = Finding("derived_outcome", tuple(stages), message, "note")
+    findings += _passed_over(sheet, stages)
     y = np.array([*class_of, -1])[worst]
-    return Outcome(name, y, classes, tuple(stages), tuple(ineligible), (finding,))
+    return Outcome(name, y, classes, tuple(stages), tuple(ineligible), (finding, *findings))
 
 
-def _results(sheet: Sheet, body: criteria.Body, staged: bool) -> Iterator[tuple[str, Floats, str]]:
+def _passed_over(sheet: Sheet, used: Collection[str]) -> Iterator[Finding]:
+    """Without a test or a diagnosis that the table holds, some cases would be called healthy."""
+    for header in sheet.headers:
+        if header in used or sheet.spec(header).variable or roles.is_index(header):
+            continue
+        test, own = roles.is_glycaemic(header), roles.mentions_own_diabetes(header)
+        typed = sheet.typed_if_sound(header) if test or own else None
+        column = typed.column if typed else None
+        if column and not column.variable and (own if column.levels else test):
+            message = (
+                f"{header} plays no part in the outcome, since it is not known to be a diagnostic "
+                "test or a diagnosis. If it is one, rename it, or give its `variable` in a plan."
+            )
+            yield Finding("derived_outcome", (header,), message, "warning")
+
+
+def _results(
+    sheet: Sheet, body: criteria.Body, staged: bool
+) -> Iterator[tuple[Typed, Floats, str]]:
     for header in sheet.headers:
         if not any(variable.key in criteria.TESTS for variable in sheet.suspects(header)):
             continue
@@ -67,7 +87,7 @@ def _results(sheet: Sheet, body: criteria.Body, staged: bool) -> Iterator[tuple[
             lower, upper = map(column.show, criteria.cut_offs(test, unit, body))
             rule = f"prediabetes from {lower}, " * staged + f"diabetes from {upper}"
             values = _inside_limits(sheet, typed)
-            yield header, criteria.stage(test, values, unit, body), f"{header} ({rule})"
+            yield typed, criteria.stage(test, values, unit, body), f"{header} ({rule})"
 
 
 def _inside_limits(sheet: Sheet, typed: Typed) -> Floats:

@@ -91,8 +91,10 @@ class Source:
                 self._refuse_another_unit(variable, raw, foreign)
             problem = misfit.of_numbers(column, values, unread, impossible_values(column, values))
         if problem:
+            other = "" if column.required else " If it is something else, rename it."
             raise InputError(
                 f"Column {self.header!r} {problem}, and leave a cell empty where it is not known."
+                + other
             )
 
     def _stated(self, raw: Floats) -> Floats:

@@ -36,7 +36,9 @@ def recognise(
 
 
 def _borne_out(header: str, variable: Variable, values: Floats, unit: str | None) -> str | None:
-    if magnitudes.mostly_within(values, variable.plausible_in(unit)):
+    # An HbA1c of 5.8 mmol/mol is possible in one person, but not in most.
+    credible = variable.usual_in if variable.role == "glycaemic" else variable.plausible_in
+    if magnitudes.mostly_within(values, credible(unit)):
         return unit
     claim = f"Most values of {header!r} are impossible for {variable.label}"
     claim += f" in {unit}" if unit else ""

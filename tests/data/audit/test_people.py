@@ -28,7 +28,7 @@ def test_a_second_identifier_does_not_chain_everyone_together():
 @pytest.mark.parametrize("kind", ["names", "numbers"])
 def test_people_are_found_under_any_header(kind):
     person = np.arange(360) // 6
-    who = [f"Okafor {i}" for i in person] if kind == "names" else 1_000_003 + 7919 * person
+    who = [f"Okafor {i}" for i in person] if kind == "names" else 100_003 + 7919 * person
     cohort = build(clinic(360).assign(Wer=who, Sex=np.where(person % 2, "F", "M")))
     assert "Wer" not in cohort.schema.names
     assert len(set(zip(cohort.groups, person, strict=True))) == len(set(cohort.groups)) == 60
@@ -37,4 +37,5 @@ def test_people_are_found_under_any_header(kind):
 def test_towns_and_rounded_counts_are_not_people():
     town = np.arange(360) // 12
     table = clinic(360).assign(Town=[f"town {i}" for i in town], Platelets=1000 * (150 + 7 * town))
-    assert {"Town", "Platelets"} <= set(build(table).schema.names)
+    table["Income"] = np.geomspace(110_000, 990_000, 360).round()
+    assert {"Town", "Platelets", "Income"} <= set(build(table).schema.names)

@@ -37,6 +37,12 @@ U, Z = RNG.random(N), RNG.normal(size=N)
         ("born", 19600101 + (U * 28).astype(int), "date"),
         ("x", np.where(Y & (U < 0.4), np.char.mod("plan %d", U * 20), "none"), "only_in_cases"),
         ("Medication", RNG.choice(["Statin", "Metformin", "None"], N), "consequence"),
+        ("self-report DM", np.where(Y, U < 0.6, U < 0.03), "only_in_cases"),
+        (
+            "Problem",
+            np.where(Y & (U < 0.05), "T2DM, gout", np.where(Z > 0, "gout", "nil")),
+            "only_in_cases",
+        ),
         ("Diabetesdauer", U, "consequence"),
         ("x", np.ones(N), "constant"),
         ("x", np.full(N, np.nan), "constant"),

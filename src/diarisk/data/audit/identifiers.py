@@ -13,7 +13,6 @@ from diarisk.data.column_types import FEWEST_IDENTIFIERS, count_distinct
 from diarisk.data.sheet import Sheet
 
 _FEWEST_PEOPLE = 5  # "Patient" may also say inpatient, outpatient or day case
-_LONG_NUMBER = 100_000
 _MOST_VISITS = 30
 _MIXED_BY_ERROR = 0.1
 
@@ -42,13 +41,19 @@ def _is_identifier(header: str, sheet: Sheet) -> bool:
     # Measurements collide long before they fill their range; serial numbers do not.
     serial = counts.max() == 1 and len(numbers) ** 2 > 20 * np.ptp(numbers)
     own = len(numbers) > 0.9 * len(series)
-    return bool(own and (serial or roles.may_be_identifier(header))) or _are_long_codes(numbers)
+    if own and (serial or roles.may_be_identifier(header)):
+        return True
+    # Six digits may be an income or a platelet count, unless they come back with a person.
+    returning = counts.median() > 1 and _are_codes(numbers, digits=6) and _keeps_sex(header, sheet)
+    return bool(returning) or _are_codes(numbers, digits=7)
 
 
-def _are_long_codes(distinct: Floats) -> bool:
-    """Nothing about a person is measured to six digits. Days and months have few endings."""
-    endings = len(np.unique(distinct % 100))
-    return bool(np.mean(distinct >= _LONG_NUMBER) > 0.95 and endings > min(31, len(distinct) / 2))
+def _are_codes(distinct: Floats, digits: int) -> bool:
+    """Long numbers of one length. Amounts that are rounded, and months, have few endings."""
+    lengths = np.log10(np.maximum(distinct, 1)).astype(np.int64) + 1
+    usual, endings = np.bincount(lengths).argmax(), len(np.unique(distinct % 100))
+    alike = usual >= digits and np.mean(lengths == usual) > 0.85
+    return bool(alike and endings > min(31, len(distinct) / 2))
 
 
 def _keeps_sex(header: str, sheet: Sheet) -> bool:

@@ -6,6 +6,7 @@ whoever has it is a case because of the diagnosis.
 
 from collections.abc import Iterator
 
+from diarisk.clinical import roles
 from diarisk.data.audit.objection import Objection
 from diarisk.data.audit.tally import Tally, at_most
 from diarisk.data.column import Column
@@ -16,12 +17,15 @@ _NEARLY_ONLY_CASES = 0.9
 _HONEST_RATIO = 10  # the likelihood ratio of a classic symptom
 _LEAKING_RATIO = 50
 _HONEST_PURITY = 0.9
+_FEWEST_DIAGNOSED = 5
 
 
 def only_in_cases(column: Column, tally: Tally) -> Objection | None:
     all_cases, all_others = int(tally.cases.sum()), int(tally.others.sum())
     honest_slips = 1 / (1 + _HONEST_RATIO * all_cases / all_others)
     most_slips = min(1 - _ONLY_CASES, 1 / (1 + _LEAKING_RATIO * all_cases / all_others))
+    if diagnosis := _records_diabetes(column, tally):
+        return diagnosis
     doubt = None
     for what, cases, others, conclusive in _marks(column, tally):
         rows = cases + others
@@ -34,6 +38,20 @@ def only_in_cases(column: Column, tally: Tally) -> Objection | None:
         if cases >= _NEARLY_ONLY_CASES * rows and at_most(others, rows, honest_slips) < 0.05:
             doubt = doubt or Objection("possible_leak", reason, decisive=False)
     return doubt
+
+
+def _records_diabetes(column: Column, tally: Tally) -> Objection | None:
+    """Where the words say "diabetes", far less purity is needed."""
+    named = roles.mentions_own_diabetes(column.name)
+    answers = [column.show(value) for value in tally.values] if column.levels else []
+    says = [roles.mentions_own_diabetes(text) or (named and text == "yes") for text in answers]
+    rows = [position for position, yes in enumerate(says) if yes]
+    cases, others = int(tally.cases[rows].sum()), int(tally.others[rows].sum())
+    ratio_times_others = cases * tally.others.sum() / tally.cases.sum()
+    if cases < _FEWEST_DIAGNOSED or ratio_times_others < _HONEST_RATIO * (others + 1):
+        return None
+    reason = f"it records diabetes in {cases + others:,} people, of whom {cases:,} are cases"
+    return Objection("only_in_cases", reason)
 
 
 def _marks(column: Column, tally: Tally) -> Iterator[tuple[str, int, int, bool]]:
