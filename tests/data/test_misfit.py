@@ -21,7 +21,7 @@ def test_another_coding_of_two_answers_is_refused(name, trained, given):
 
 
 def test_so_it_is_for_one_patient():
-    with pytest.raises(InputError, match=rf"holds '1', but .* trained on 'female' and 'male'"):
+    with pytest.raises(InputError, match=r"holds '1', but .* trained on 'female' and 'male'"):
         SCHEMA.encode_record(TABLE.iloc[0].to_dict() | {"Sex": 1})
 
 

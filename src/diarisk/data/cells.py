@@ -54,11 +54,10 @@ NOT_KNOWN = frozenset(
 _COMMON_MISSING = ("", "NA", "N/A", "n/a", "NULL", "?", ".")
 _YES = ("1", "yes", "y", "true", "t", "positive", "pos", "+", "+ve", "present", "tested_positive")
 _NO = ("0", "no", "n", "false", "f", "negative", "neg", "-", "-ve", "absent", "tested_negative")
-_YES_ABROAD = ("ja", "oui", "si", "sí", "sì", "sim", "wahr", "vrai", "verdadero", "是")
-_YES_ABROAD += ("有", "да", "tak", "نعم")
-_NO_ABROAD = ("nein", "nee", "nej", "non", "não", "nao", "falsch", "faux", "falso", "否")
-_NO_ABROAD += ("无", "нет", "nie", "لا")
-_ANSWERS = dict.fromkeys(_YES + _YES_ABROAD, True) | dict.fromkeys(_NO + _NO_ABROAD, False)
+_YES_ABROAD = "ja oui si sí sì sim wahr vrai verdadero 是 有 да tak نعم"
+_NO_ABROAD = "nein nee nej non não nao falsch faux falso 否 无 нет nie لا"
+_ANSWERS = dict.fromkeys((*_YES, *_YES_ABROAD.split()), True)
+_ANSWERS |= dict.fromkeys((*_NO, *_NO_ABROAD.split()), False)
 
 _TYPOGRAPHY = str.maketrans("−–\u2014’\u066b", "---'.", "\0\ufeff\u200b\u200e\u200f")
 _BOUNDS = "<>≤≥"

@@ -136,7 +136,7 @@ def _is_compound(series: pd.Series, numbers: cells.Numbers) -> bool:
     """Measurements such as 120/80 or 5'11", as opposed to a few bands such as 30-39."""
     text = series[numbers.unreadable].astype(str)
     compound = text[text.str.match(r"\s*\d+ ?[/']")]
-    return len(compound) > np.count_nonzero(~np.isnan(numbers.values))
+    return len(compound) > int(np.count_nonzero(~np.isnan(numbers.values)))
 
 
 def _is_numeric(series: pd.Series, numbers: cells.Numbers, named: tuple[Variable, ...]) -> bool:

@@ -25,7 +25,8 @@ DERIVED_OUTCOMES: dict[str, tuple[criteria.Body, tuple[str, ...], tuple[int, int
 def derived_outcome(sheet: Sheet, name: str) -> Outcome:
     """The worst stage that any result shows; diabetes also if it is recorded or treated."""
     body, classes, class_of = DERIVED_OUTCOMES[name]
-    stages, rules, findings = {}, [], []
+    stages, rules = {}, []
+    findings: list[Finding] = []
     for typed, staged, rule in _results(sheet, body, len(set(class_of[:2])) == 2):
         stages[typed.name] = staged
         findings += typed.findings
