@@ -82,7 +82,8 @@ def assess(
 ) -> Assessment:
     """`others` holds, by column name, the predictors that are not catalogue variables."""
     record: dict[str, object] = {}
-    units, used = {}, []
+    units: dict[str, str] = {}
+    used = []
     for column in input_columns(model):
         reading = chart.latest.get(column.variable or "")
         record[column.name] = (others or {}).get(column.name)

@@ -186,7 +186,7 @@ def _prediction(model: RiskModel) -> Json:
 
 def _explanation(model: RiskModel) -> Json:
     share = {"type": ["number", "null"]}
-    shares = {}
+    shares: Json = {}
     for suffix in (name.removeprefix("risk") for name in model.card.outputs):
         shares |= {f"{name}{suffix}": share for name in ("base_risk", *_shaps(model))}
     reason = _object(predictor=_TEXT, label=_TEXT, value=_TEXT, contribution={"type": "number"})

@@ -84,7 +84,7 @@ def _free_port(settings: Settings) -> int:
         with socket.create_server((settings.host, settings.port), family=family) as trial:
             return trial.getsockname()[1]
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise InputError(
             f"Cannot listen on {settings.host}, port {settings.port}: {cause}. "
             "Choose another with --port or --host."

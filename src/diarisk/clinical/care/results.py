@@ -141,7 +141,7 @@ def _is_below(reading: Reading, limits: Mapping[str, float]) -> bool:
 
 
 def _limit(reading: Reading, limits: Mapping[str, float]) -> float:
-    if reading.symbol in limits:
+    if reading.symbol and reading.symbol in limits:
         return limits[reading.symbol]
     variable = CATALOGUE[reading.key]
     return float(variable.convert(limits[variable.units[0].symbol], variable.unit, reading.symbol))

@@ -45,12 +45,12 @@ def read_patient(patient: Patient) -> Iterator[Reading]:
 
 def _ethnicity(patient: Patient) -> str | None:
     """As NHANES does it: Hispanic origin comes before race, and several races are "other"."""
-    origin = _codes(patient, "ethnicity")
+    origin = _codes(patient, "ethnicity") | _codes(patient, "race")  # some record it as a race
     if origin & _MEXICAN:
         return "mexican_american"
     if _HISPANIC in origin:
         return "other_hispanic"
-    races = _codes(patient, "race") & {*_RACES, *_OTHER_RACES}
+    races = origin & {*_RACES, *_OTHER_RACES}
     if len(races) == 1:
         return _RACES.get(races.pop(), "other")
     return "other" if races else None

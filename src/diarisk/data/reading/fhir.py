@@ -40,6 +40,9 @@ def read_fhir(path: Path) -> pd.DataFrame:
         raise InputError(
             f"{path} holds no Patient resource. Name the export's folder, with its Patient file."
         )
+    # Without the Conditions beside it, a patient with diabetes would be scored.
+    if path.name.startswith("Patient.") and any(path.parent.glob("Condition.*ndjson*")):
+        raise InputError(f"{path} is one part of an export. Name its folder instead.")
     return frame
 
 

@@ -69,7 +69,7 @@ async def _pages(key: str, query: str, call: Call, server: FhirServer) -> list[P
         return []  # null says that the client has no such data
     if page is None or _has_failed(page, where):
         page = await server.search(query)
-    pages = []
+    pages: list[Page] = []
     while len(pages) < MOST_PAGES:
         kinds = ("Bundle", "Patient") if key == "patient" else ("Bundle",)
         if page.get("resourceType") not in kinds or _has_failed(page, where):
