@@ -86,3 +86,12 @@ def test_the_final_model_follows_from_the_names_alone(models, fitted, final):
 def test_fit_needs_only_the_final_models_members(tmp_path):
     lineup = line_up(plan_from(PLAN, tmp_path)).only_final()
     assert list(lineup.entrants) == ["deep", "catboost", "hybrid"]
+
+
+def test_only_the_default_blend_gets_a_smaller_network_on_a_large_table():
+    def hidden(rows, **settings):
+        return line_up(make_plan(**settings), rows).entrants["dnn"].learner.hidden
+
+    assert hidden(100_000) == (64, 32)
+    assert hidden(99_999) == hidden(100_000, models="dnn,xgboost") == (128, 64, 32)
+    assert hidden(100_000, model={"dnn": {"settings": {"hidden": (8,)}}}) == (8,)

@@ -72,9 +72,13 @@ class Logistic:
         return replace(self, Z=self.Z[:, columns])
 
     def start(self, coef: Floats | None = None) -> LogisticFit:
-        return self._at(
-            np.zeros((self.Z.shape[1], self.targets.shape[1])) if coef is None else coef
-        )
+        """At `coef` or else at the classes' shares, which spares a rare outcome several steps."""
+        if coef is None:
+            later = self.weight @ self.targets
+            totals = np.append(self.weight.sum() - later.sum(), later) + self.weight.mean() / 2
+            coef = np.zeros((self.Z.shape[1], len(later)))
+            coef[0] = np.log(totals[1:] / totals[0])
+        return self._at(coef)
 
     def fit(self, start: Floats | None = None) -> LogisticFit:
         fit = self.start(start)

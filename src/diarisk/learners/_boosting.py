@@ -18,6 +18,14 @@ def by_size(sample: Sample, small: Setting, medium: Setting, large: Setting) -> 
     return small if len(sample) < 3_000 else medium if len(sample) < 40_000 else large
 
 
+def stride(sample: Sample) -> float:
+    """By how much the learning rate grows on a huge table, so that the number of rounds does not.
+
+    Small steps guard against noise in the leaves, which falls with the square root of the rows.
+    """
+    return min(max(len(sample) / 100_000, 1) ** 0.5, 2.5)
+
+
 def patience(learning_rate: float) -> int:
     """Rounds without improvement before boosting stops. Slower learning needs longer."""
     return round(min(max(2.5 / learning_rate, 20), 100))

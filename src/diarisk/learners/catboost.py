@@ -11,7 +11,7 @@ import pandas as pd
 
 from diarisk.arrays import Floats, Ints
 from diarisk.fitting import FitContext, Sample
-from diarisk.learners._boosting import BOOSTER_NEEDS, MAX_ROUNDS, by_size, given, patience
+from diarisk.learners._boosting import BOOSTER_NEEDS, MAX_ROUNDS, by_size, given, patience, stride
 from diarisk.learners.base import Learner
 from diarisk.predictors.columns import Lookup
 from diarisk.predictors.compose import Concat, chain
@@ -71,7 +71,7 @@ class CatBoostClassifier(Learner):
     def _settings(self, sample: Sample, context: FitContext) -> dict[str, Any]:
         automatic = {
             "iterations": MAX_ROUNDS,
-            "learning_rate": by_size(sample, 0.05, 0.07, 0.15),
+            "learning_rate": by_size(sample, 0.05, 0.07, 0.2) * stride(sample),
             "depth": by_size(sample, 4, 4, 5),
             "border_count": by_size(sample, 32, 64, 128),
         }

@@ -8,7 +8,7 @@ import numpy as np
 from diarisk.arrays import Floats
 from diarisk.fitting import FitContext, Sample
 from diarisk.fitting.losses import row_losses
-from diarisk.learners._boosting import BOOSTER_NEEDS, MAX_ROUNDS, by_size, given, patience
+from diarisk.learners._boosting import BOOSTER_NEEDS, MAX_ROUNDS, by_size, given, patience, stride
 from diarisk.learners.base import Learner
 from diarisk.predictors.links import margins_of
 from diarisk.predictors.step import Step
@@ -81,7 +81,7 @@ class XGBoostClassifier(Learner):
 
     def _settings(self, sample: Sample, context: FitContext) -> dict[str, Any]:
         automatic = {
-            "learning_rate": by_size(sample, 0.05, 0.06, 0.1),
+            "learning_rate": by_size(sample, 0.05, 0.06, 0.1) * stride(sample),
             "max_depth": by_size(sample, 3, 3, 4),
             "min_child_weight": min(by_size(sample, 2, 5, 10), len(sample) / 100),
             "subsample": by_size(sample, 0.6, 0.7, 1.0),

@@ -7,7 +7,7 @@ import numpy as np
 from diarisk.arrays import Floats
 from diarisk.fitting import Sample
 from diarisk.predictors.columns import Clip, Fill, OneHot, Scale
-from diarisk.predictors.compose import chain
+from diarisk.predictors.compose import chain, in_blocks
 from diarisk.predictors.step import Step
 
 Fitted = tuple[Step, Sample]
@@ -93,14 +93,15 @@ def fill(sample: Sample, values: Floats, indicators: bool) -> Fitted:
 
 def standardise(sample: Sample) -> Fitted:
     """Centre every column, and give numbers unit variance. Yes/no columns keep their unit step."""
-    centre = np.average(sample.X, axis=0, weights=sample.weight)
-    spread = np.sqrt(np.average((sample.X - centre) ** 2, axis=0, weights=sample.weight))
+    weight, total = sample.weight, sample.weight.sum()
+    centre = np.einsum("i,ij->j", weight, sample.X) / total  # `average` would copy the table
+    spread = np.sqrt(np.einsum("i,ij->j", weight, (sample.X - centre) ** 2) / total)
     varies = spread > 1e-12 * np.abs(centre)
     # A column that never varied taught nothing, so other values of it must change nothing.
     limit = np.where(varies, STANDARD_LIMIT, 0.0)
     spread = np.where(varies & (sample.layout.levels == 0), spread, 1.0)
     step = chain(Scale(centre, spread), Clip(-limit, limit))
-    return step, sample.with_columns(step(sample.X), replace(sample.layout, scaled=True))
+    return step, sample.with_columns(in_blocks(step, sample.X), replace(sample.layout, scaled=True))
 
 
 def weighted_median(values: Floats, weights: Floats) -> float:

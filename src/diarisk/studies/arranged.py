@@ -78,7 +78,7 @@ class Arranged:
             weight = part.weight * np.where(
                 event, prevalence / share, (1 - prevalence) / (1 - share)
             )
-        grouped = len(np.unique(part.groups)) < len(part)
+        grouped = len(pd.unique(part.groups)) < len(part)
         return Design(weight=weight, clusters=part.groups if grouped else None)
 
     def test_design(self, rows: Ints, prevalence: float | None) -> Design:

@@ -36,12 +36,13 @@ class Development:
 
     @classmethod
     def of(cls, table: pd.DataFrame, plan: Plan) -> Self:
-        lineup = line_up(plan)
+        line_up(plan)  # a mistake in it is refused before the audit's work
         cohort, structure = structured(planned_cohort(table, plan), table, plan)
         if plan.threshold is not None and len(cohort.classes) > 2:
             raise InputError("With three classes the likeliest is called. Remove `threshold`.")
         arranged = Arranged.of(cohort, structure)
-        return cls(with_effort(plan, len(arranged.known)), lineup, arranged)
+        n_rows = len(arranged.known)
+        return cls(with_effort(plan, n_rows), line_up(plan, n_rows), arranged)
 
     @property
     def cohort(self) -> Cohort:

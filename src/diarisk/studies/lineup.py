@@ -11,11 +11,15 @@ from diarisk.learners.ensembles.hybrid import HybridClassifier
 from diarisk.learners.registry import LEARNERS, learner_class, make_learner
 from diarisk.learners.search import Search
 from diarisk.studies.plan import ModelSpec, Plan
+from diarisk.studies.splits import LARGE
 
 YARDSTICK = "logistic"
 BLEND = "blend"
 DEFAULT = "default"
 """The kind of the entrant that stands for the whole default recipe."""
+# The default blend's network on a large table. There, the usual one takes four times as long to
+# train and to run, and gives the blend the same inner loss.
+LARGE_TABLE_NETWORK = {"hidden": (64, 32), "dropout": 0.2}
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Lineup:
         return replace(self, entrants={n: e for n, e in self.entrants.items() if n in needed})
 
 
-def line_up(plan: Plan) -> Lineup:
+def line_up(plan: Plan, n_rows: int = 0) -> Lineup:
     """The models named, their members and the yardstick.
 
     The final model is settled here, before any row is seen: picking the best held-out figure
@@ -68,6 +72,8 @@ def line_up(plan: Plan) -> Lineup:
         raise InputError(
             f"The plan has a [model.{unused[0]}] table. Add {unused[0]!r} to `models`."
         )
+    if n_rows >= LARGE and named == (final,) == (BLEND,) and not plan.model:
+        entrants["dnn"].learner.set_params(**LARGE_TABLE_NETWORK)
     if plan.default_recipe:
         name = DEFAULT if BLEND in entrants else BLEND
         entrants[name] = Entrant("diarisk’s default recipe", DEFAULT, BlendClassifier())

@@ -198,7 +198,7 @@ class _Run:
 
     def _default_recipe(self) -> FittedModel:
         plan = Plan(**{key: getattr(self.recipe.plan, key) for key in _SHARED_WITH_DEFAULT})
-        lineup = line_up(plan).only_final()
+        lineup = line_up(plan, len(self.sample)).only_final()
         fitted = Recipe(plan, lineup).fit(self.sample, self.context)
         if lineup.final in fitted.failures:
             raise RuntimeError(fitted.failures[lineup.final])

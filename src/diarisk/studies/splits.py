@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from diarisk.arrays import Floats
 from diarisk.errors import InputError
@@ -147,7 +148,7 @@ def _need_groups(
 ) -> None:
     cohort, known = arranged.cohort, sample.weight > 0
     for k, name in enumerate(cohort.classes):
-        if (count := len(np.unique(sample.groups[known & (sample.y == k)]))) < needed:
+        if (count := len(pd.unique(sample.groups[known & (sample.y == k)]))) < needed:
             raise InputError(
                 f"Only {count} {units} have {cohort.outcome} = {name}, and at least "
                 f"{needed} are needed for {purpose}. Add rows, join classes with --event, or set "
