@@ -176,3 +176,19 @@ def test_names_that_look_like_the_archives_markers_stay_names(tmp_path):
     archive.write(tmp_path / "m", content)
     with archive.reading(tmp_path / "m") as found:
         assert found["card"] == content["card"]
+
+
+def test_an_unreadable_answer_about_eligibility_is_flagged_once():
+    patients = pd.DataFrame(
+        {"age": [50] * 19 + [-3], "sex": "male", "bmi": 30, "known_diabetes": "no"}
+    )
+    patients.loc[0, "known_diabetes"] = "perhaps"
+    flags = diarisk.load("screening").predict(patients)["flags"]
+    assert "known_diabetes" in flags[0] and not flags[1:19].any()
+    assert len(set(flags[19].split("; "))) == len(flags[19].split("; ")) == 2
+
+
+def test_a_unit_may_be_given_under_the_models_name_for_a_column():
+    model, patient = diarisk.load("screening"), {"age": 50, "sex": "male", "bmi": 30}
+    stated = model.predict_one(patient | {"HDL cholesterol": 1.0}, units={"hdl": "mmol/L"})
+    assert stated["risk"] == pytest.approx(model.predict_one(patient | {"hdl": 38.67})["risk"])

@@ -61,7 +61,8 @@ def test_another_files_spelling_gives_the_same_figures(model):
     labels = {"Sex": {"labels": {"1": "male", "2": "female"}}}
     result = diarisk.validate(model, table, outcome="T2D", columns=labels, **QUICK)
     np.testing.assert_allclose(result.heldout.risk[::-1], model.predict(NEW).risk)
-    assert "unusual_values" in codes(diarisk.validate(model, table, outcome="T2D", **QUICK))
+    with pytest.raises(InputError, match="Column 'Sex' holds"):
+        diarisk.validate(model, table, outcome="T2D", **QUICK)
 
 
 def test_the_shift_is_in_standard_deviations(model):

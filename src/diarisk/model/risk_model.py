@@ -189,15 +189,18 @@ class RiskModel:
             patients = only_patient(patients) or patients
         encoded = _encode(self.schema, patients, units)
         reasons = np.where(np.isnan(encoded.X).all(axis=1), NOTHING_KNOWN, "").astype(object)
+        flags = list(encoded.flags)
         if self.eligibility is not None:
-            stated = self.eligibility.reasons(_encode(self.eligibility.schema, patients, units).X)
-            reasons = np.where(reasons == "", np.array(stated, object), reasons)
+            asked = _encode(self.eligibility.schema, patients, units)
+            stated = np.array(self.eligibility.reasons(asked.X), object)
+            reasons = np.where(reasons == "", stated, reasons)
+            flags = [_joined(a, b) if b else a for a, b in zip(flags, asked.flags, strict=True)]
         if health_records.are_records(patients):
             recorded = health_records.exclusions(patients)
             reasons = np.where(recorded == "", reasons, recorded)
-        flags, applies = list(encoded.flags), reasons == ""
+        applies = reasons == ""
         for row in np.flatnonzero(~applies):
-            flags[row] = "; ".join(filter(None, [f"no risk given: {reasons[row]}", flags[row]]))
+            flags[row] = _joined(f"no risk given: {reasons[row]}", flags[row])
         return Intake(encoded.X, flags, applies)
 
     def risk_columns(self, intake: Intake, interval: bool = False) -> dict[str, Any]:
@@ -294,6 +297,11 @@ class RiskModel:
 
     def __repr__(self) -> str:
         return f"<RiskModel {self.card.name}: {self.card.outcome} from {self.schema.names}>"
+
+
+def _joined(*flags: str) -> str:
+    """Each remark once: a column may be both a predictor and a condition of eligibility."""
+    return "; ".join(dict.fromkeys(remark for text in flags if text for remark in text.split("; ")))
 
 
 def _background(section: Mapping[str, Floats] | None, schema: Schema) -> Background | None:
