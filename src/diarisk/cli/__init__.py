@@ -1,5 +1,6 @@
 """The `diarisk` command. Commands import what they need when they run, so that help is quick."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -61,10 +62,14 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a sixth of the time of imports
     try:
         app(prog_name="diarisk")
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
+        sys.exit(BAD_INPUT)
+    except MemoryError:
+        typer.echo("Error: Memory ran out. Use fewer --workers, rows or columns.", err=True)
         sys.exit(BAD_INPUT)
     except SystemExit as stop:
         if stop.code != INTERRUPTED:

@@ -14,6 +14,7 @@ import pandas as pd
 from diarisk.data.cells import UNSURE, decimal_marks
 from diarisk.data.encoding import Source
 from diarisk.data.origin import as_part
+from diarisk.data.reading.limits import frame_rows
 from diarisk.data.schema import Schema
 
 Conventions = Mapping[str, Mapping[str, str]]
@@ -22,7 +23,7 @@ Conventions = Mapping[str, Mapping[str, str]]
 # Units are judged on a random sample of at most about this many rows.
 UNIT_SAMPLE = 50_000
 # By the file's decimal mark, the marks that would put it in doubt.
-_DOUBTFUL = {None: ",", ".": ",", ",": r"\.", UNSURE: "[.,]"}
+_DOUBTFUL = {None: ",", ".": ",", ",": ".", UNSURE: ".,"}
 
 
 class InDoubtError(Exception):
@@ -71,9 +72,9 @@ class Parts:
         return found
 
     def _in_doubt(self, frame: pd.DataFrame) -> bool:
-        doubtful = _DOUBTFUL[frame.attrs.get("decimal")]
+        marks = _DOUBTFUL[frame.attrs.get("decimal")]
         return any(
-            _has_plus(text) if source.column.levels else text.str.contains(doubtful).any()
+            _has_plus(text) if source.column.levels else any(_with(m, text) for m in marks)
             for source, text in self._text(frame)
         )
 
@@ -82,14 +83,20 @@ class Parts:
         return [source for sources in found for source in sources]
 
     def _text(self, frame: pd.DataFrame) -> Iterator[tuple[Source, pd.Series]]:
-        """The distinct cells of each column that holds text."""
+        """Each column that holds text."""
         for source in self._sources(frame):
             if (column := frame[source.header]).dtype.kind == "O":
-                yield source, pd.Series(column.unique()).dropna().astype("str")
+                yield source, column.astype("str")
 
 
 def _has_plus(text: pd.Series) -> bool:
-    return bool((text.str.strip() == "+").any())
+    return any(cell.strip() == "+" for cell in _with("+", text))
+
+
+def _with(sign: str, text: pd.Series) -> list[str]:
+    """The distinct cells that hold a sign."""
+    found = text.str.contains(sign, regex=False).to_numpy()
+    return text[found].unique().tolist() if found.any() else []
 
 
 class _Sample:
@@ -101,7 +108,8 @@ class _Sample:
 
     def add(self, part: pd.DataFrame, sources: Sequence[Source]) -> None:
         self._rows += len(part)
-        lots, limit = self._rng.random(len(part)), UNIT_SAMPLE / self._rows
+        size = frame_rows(UNIT_SAMPLE, len(sources)) or UNIT_SAMPLE
+        lots, limit = self._rng.random(len(part)), size / self._rows
         drawn = lots < limit
         for source in dict.fromkeys(sources):
             new = [lots[drawn], *source.parse(part[source.header][drawn])[:2]]
