@@ -147,7 +147,7 @@ def load(url, pid, bodies, connections, count, seconds):
     found, after = json.loads(line), usage(pid)
     cpu = 1000 * (after[0] - before[0]) / found["requests"] if found["requests"] else math.nan
     print(
-        f"{url}, {connections} at a time: {found['requests']:,} requests, {found['errors']} errors, "
+        f"{url}, {connections} at once: {found['requests']:,} requests, {found['errors']} errors, "
         f"{found['requests'] / found['seconds']:,.0f} a second, {cpu:.2f} ms of CPU each\n"
         f"  p50 {found['p50']:.1f} ms, p95 {found['p95']:.1f} ms, p99 {found['p99']:.1f} ms; "
         f"memory {before[1]:.1f} to {after[1]:.1f} MiB"

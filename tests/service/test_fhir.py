@@ -166,3 +166,27 @@ def test_synthea_by_fhir_rest_and_table(client, public_data, name, count):
         answer = client.post("/v1/predict", json={"patients": [as_typed(person, own)]}).json()
         risk = answer["predictions"][0]["risk"]
         assert [percents(resource)[0] / 100, row["risk"]] == pytest.approx([risk] * 2, abs=1e-9)
+
+
+def places(node):
+    """Each container in a JSON document, with each of its keys."""
+    keys = node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()
+    for key in keys:
+        yield node, key
+        yield from places(node[key])
+
+
+def test_no_element_of_the_wrong_kind_causes_a_server_error(client):
+    data = f.bundle(
+        f.patient(deceasedBoolean=False),
+        f.hba1c(6.0, comparator="<"),
+        f.condition("38341003", onsetDateTime="2020"),
+        f.relative("MTH"),
+    )
+    statuses = set()
+    for node, key in list(places(data)):
+        kept = node[key]
+        for node[key] in (None, "", -1e308, [{}], "8999-12-31T23:59:59-12:00"):
+            statuses.add(client.post("/fhir/assess", json=data).status_code)
+        node[key] = kept
+    assert statuses == {200, 400}

@@ -186,6 +186,7 @@ def test_one_page_of_several_says_so():
         (f.bundle(f.patient(), f.bmi("secret")), r"entry\[1\].resource.valueQuantity.value"),
         (f.bundle(f.patient(), f.bmi(status=None)), "status: Field required"),
         (f.bundle(f.patient(), {"id": "1"}), "no resourceType"),
+        (f.bundle(f.patient(), {"resourceType": "condition"}), "no resourceType, spelt as"),
     ],
 )
 def test_errors_name_the_element_and_quote_nothing(data, message):

@@ -22,7 +22,8 @@ from diarisk.data.fhir.resources import (
     parse,
 )
 
-FHIR_ID = re.compile(r"[A-Za-z0-9.-]{1,64}")
+_TYPE = re.compile(r"[A-Z][a-z][A-Za-z]+")
+_ID = re.compile(r"[A-Za-z0-9.-]{1,64}")
 _PATIENT_ID = re.compile(r"(?:^urn:uuid:|(?:^|/)Patient/)([^/]+)(?:/_history/[^/]+)?$")
 _URI = re.compile(r"(urn:|https?://)[!-~]{1,500}")
 _GROWN = 16  # the age from which a height or a weight still says something of the adult
@@ -67,8 +68,8 @@ class Records:
 
     def add(self, data: object, where: str, full_url: str | None = None) -> None:
         """Take a resource or a Bundle. `where` names its place in error messages."""
-        if not isinstance(data, dict) or not isinstance(data.get("resourceType"), str):
-            raise FhirError(where, "This is not a FHIR resource: it has no resourceType.")
+        if not isinstance(data, dict) or not _TYPE.fullmatch(str(data.get("resourceType", ""))):
+            raise FhirError(where, "It has no resourceType, spelt as in Patient or Condition.")
         match data["resourceType"]:
             case "Bundle":
                 self._add_bundle(parse(Bundle, data, where), where)
@@ -179,6 +180,6 @@ def _subject(reference: str | None) -> str | None:
 
 
 def _reference(resource: Any, full_url: str | None) -> str | None:
-    if resource.id and FHIR_ID.fullmatch(resource.id):
+    if resource.id and _ID.fullmatch(resource.id):
         return f"{type(resource).__name__}/{resource.id}"
     return full_url if full_url and _URI.fullmatch(full_url) else None
