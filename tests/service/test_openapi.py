@@ -35,6 +35,17 @@ def test_the_example_works_and_the_answer_has_the_fields_promised(n_classes):
     assert answer["reasons"]
 
 
+@pytest.mark.parametrize(
+    ("path", "answer"),
+    [("/fhir/assess", "prediction"), ("/cds-services/diabetes-screening", "cards")],
+)
+def test_the_fhir_examples_work(path, answer):
+    client = client_of()
+    operation = client.get("/openapi.json").json()["paths"][path]["post"]
+    (content,) = operation["requestBody"]["content"].values()
+    assert client.post(path, json=content["schema"]["examples"][0]).json()[answer]
+
+
 def test_the_page_needs_nothing_from_elsewhere_and_keeps_names_as_text():
     client = client_of(clinic(2))
     page = client.get("/docs").text

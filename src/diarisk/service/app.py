@@ -11,7 +11,7 @@ from diarisk import __version__
 from diarisk.data.fhir import FhirError
 from diarisk.errors import InputError
 from diarisk.model import RiskModel
-from diarisk.service import cds, fhir, openapi, rest
+from diarisk.service import cds, dashboard, fhir, openapi, rest
 from diarisk.service.access import Access
 from diarisk.service.guards import Gate, Perimeter
 from diarisk.service.problems import Problem, Refusal
@@ -29,7 +29,7 @@ def create_app(model: RiskModel, settings: Settings | None = None) -> FastAPI:
         openapi_url=None,  # ours describes the model, and its page needs no internet
         redirect_slashes=False,
     )
-    for part in (rest, fhir, cds, openapi):
+    for part in (rest, fhir, cds, openapi, dashboard):
         app.include_router(part.router(model, settings))
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (Refusal, InputError, HTTPException):

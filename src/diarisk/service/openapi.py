@@ -12,7 +12,7 @@ from diarisk.clinical.variables import YES_NO
 from diarisk.data.column import Column, figure
 from diarisk.model import RiskModel
 from diarisk.service.cds import CDS, SERVICE
-from diarisk.service.cds.messages import Call, Feedback
+from diarisk.service.cds.messages import HOOK, Call, Feedback
 from diarisk.service.fields import input_columns, limits
 from diarisk.service.patients import ID, LONGEST_ID
 from diarisk.service.problems import FHIR_JSON
@@ -22,6 +22,16 @@ Json = dict[str, Any]
 
 _TEXT, _RISK = {"type": "string"}, {"type": ["number", "null"], "minimum": 0, "maximum": 1}
 _REFERENCE = "#/components/schemas/{model}"
+
+_PATIENT = {"resourceType": "Patient", "id": "1", "gender": "female", "birthDate": "1970-05-01"}
+_BMI = {
+    "resourceType": "Observation",
+    "status": "final",
+    "subject": {"reference": "Patient/1"},
+    "code": {"coding": [{"system": "http://loinc.org", "code": "39156-5"}]},
+    "effectiveDateTime": "2025-01-15",
+    "valueQuantity": {"value": 33, "system": "http://unitsofmeasure.org", "code": "kg/m2"},
+}
 
 
 def router(model: RiskModel, settings: Settings) -> APIRouter:
@@ -76,14 +86,14 @@ def _paths(model: RiskModel, settings: Settings) -> Json:
         "/fhir/assess": _operation(
             "A RiskAssessment from one patient's FHIR R4 Bundle. Its probability is in percent.",
             _resource("RiskAssessment"),
-            _resource("Bundle", entry=_list({"type": "object"})),
+            _resource("Bundle", entry=_list(_object())) | {"examples": [_bundle(_PATIENT, _BMI)]},
             FHIR_JSON,
         ),
         CDS: _operation("CDS Hooks discovery.", _object(services=_list({"type": "object"}))),
         SERVICE: _operation(
             "The patient-view hook: a card if a test is due; 412 if the record cannot be had.",
             _object(cards=_list(_object(summary=_TEXT, indicator=_TEXT))),
-            _named("Call"),
+            _named("Call") | {"examples": [_call()]},
         ),
         f"{SERVICE}/feedback": _operation("What became of cards.", _object(), _named("Feedback")),
         "/health": _operation("Whether the service is up.", _object(status=_TEXT)),
@@ -201,6 +211,21 @@ def _example(model: RiskModel) -> Json:
     """A made-up patient with every required field, and nothing of the training data."""
     needed = [column for column in model.schema.columns if column.required and not column.derived]
     return {column.name: _typical(column) for column in needed}
+
+
+def _bundle(*resources: Json) -> Json:
+    entries = [{"resource": resource} for resource in resources]
+    return {"resourceType": "Bundle", "type": "collection", "entry": entries}
+
+
+def _call() -> Json:
+    known = {"patient": _PATIENT, "observations": _bundle(_BMI)}
+    return {
+        "hook": HOOK,
+        "hookInstance": "5b0c7f0e-3d52-4c1b-9a55-0f6a3c1d2e47",
+        "context": {"userId": "Practitioner/1", "patientId": "1"},
+        "prefetch": known | {"conditions": None, "familyHistory": None},
+    }
 
 
 def _typical(column: Column) -> float | str | None:

@@ -108,7 +108,7 @@ class Settings(BaseModel):
     max_body_bytes: PositiveInt = 16 * 2**20
     max_batch: PositiveInt = 10_000
     """The most patients in one request."""
-    max_explained: PositiveInt = 200
+    max_explained: PositiveInt = 100
     """The most patients whose risks one request may have explained."""
     upload_seconds: PositiveFloat = 30
     fetch_seconds: PositiveFloat = 10
