@@ -3,7 +3,7 @@
 Python: cold is the first call in a new process, with the imports that it needs; warm is the median
 of later calls. Command line: a whole process, cold with an empty cache of compiled loops, and warm
 with that cache filled. HTTP: the first and later rounds of requests to a new server on loopback.
-Explanations are of the first 200 rows, and the rest of the whole table.
+Explanations are of the first 100 rows, and the rest of the whole table.
 """
 
 import argparse
@@ -12,7 +12,9 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +22,8 @@ from common import DIARISK, OUTCOME, patients, run, seconds_of, warm_seconds
 
 TABLES = {"500": (500, 0), "20000": (20_000, 0), "250000": (250_000, 0), "wide": (2_000, 280)}
 FEATURES = ("check", "fit", "study", "validate", "predict", "interval", "explain", "one")
-EXPLAINED_ROWS = 200
-REQUEST_ROWS = 1_000
+EXPLAINED_ROWS = 100
+REQUEST_ROWS = {"predict": 1_000, "explain": 20}
 
 
 class Files(NamedTuple):
@@ -89,14 +91,15 @@ def http(feature, files):
     if route is None:
         return None
     table = pd.read_csv(files.data(feature)).drop(columns=OUTCOME)
-    parts = (table[start : start + REQUEST_ROWS] for start in range(0, len(table), REQUEST_ROWS))
+    size = REQUEST_ROWS[route]
+    parts = (table[start : start + size] for start in range(0, len(table), size))
     bodies = [f'{{"patients": {part.to_json(orient="records")}}}'.encode() for part in parts]
     serve = [*DIARISK, "serve", files.model, "--port", "0"]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             url = re.search(r"http://\S+", server.stdout.readline().decode())[0]
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            opener.open(f"{url}/health").close()
+            wait_for(opener, url)
 
             def post_all():
                 for body in bodies:
@@ -108,6 +111,14 @@ def http(feature, files):
             return seconds_of(post_all), warm_seconds(post_all)
         finally:
             server.terminate()
+
+
+def wait_for(opener, url):
+    for _ in range(600):
+        with suppress(OSError), opener.open(f"{url}/health"):
+            return
+        time.sleep(0.1)
+    sys.exit(f"The server at {url} did not start.")
 
 
 INTERFACES = {interface.__name__: interface for interface in (python, command, http)}

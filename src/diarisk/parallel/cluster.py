@@ -141,6 +141,7 @@ def _run(task: bytes, versions: dict[str, str], *parts: object) -> bytes:
     _check_versions(tuple(versions.items()))
     confine_thread(_libraries())
     fn, args, kwargs = _Unpickler(task, parts).load()
+    outcome: tuple[Any, Exception | None]
     try:
         outcome = fn(*args, **kwargs), None
     except ImportError:  # this worker's installation is at fault, not the task
