@@ -6,7 +6,9 @@ from scipy.stats import kstest
 
 from diarisk.data.cohort import build_cohort
 from diarisk.data.draws import draws
+from diarisk.data.reading import read_table
 from diarisk.data.spec import CohortSpec
+from diarisk.data.writing import write_table
 from diarisk.errors import InputError
 from tests.synthetic import clinic_table
 
@@ -27,6 +29,12 @@ def test_draws_are_uniform_and_independent_between_purposes():
 def test_a_row_keeps_its_draw_in_any_order_of_rows_and_columns(seed):
     shuffled = TABLE.sample(frac=1, random_state=seed).sample(frac=1, axis=1, random_state=seed)
     np.testing.assert_array_equal(draws(shuffled, "x"), draws(TABLE, "x")[shuffled.index])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_a_row_keeps_its_draw_in_any_format(tmp_path, suffix):
+    write_table(TABLE, path := tmp_path / f"table.{suffix}")
+    np.testing.assert_array_equal(draws(read_table(path), "x"), draws(TABLE, "x"))
 
 
 def test_classes_are_drawn_to_their_quotas_whatever_the_predictors():

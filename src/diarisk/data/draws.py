@@ -15,6 +15,8 @@ def draws(table: pd.DataFrame, purpose: str) -> Floats:
     Two plans for one table therefore draw the same people, whichever predictors they use.
     """
     by_name = table.iloc[:, np.argsort([str(header) for header in table.columns])]
+    # One format reads a column of whole numbers as integers, and another as floats.
+    by_name = by_name.astype(dict.fromkeys(by_name.select_dtypes("number"), float))
     cells = pd.util.hash_pandas_object(by_name, index=False).to_numpy()
     return pd.util.hash_array(cells ^ np.uint64(zlib.crc32(purpose.encode()))) / 2.0**64
 

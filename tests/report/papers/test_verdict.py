@@ -45,7 +45,7 @@ def test_a_claim_is_placed_against_the_range_of_the_splits(studies):
     mean = studies["as_published"].folds.scores["auroc"]["logistic"].mean()
     assert "The paper’s figure is within our range." in said(studies, mean)
     assert "The paper’s figure does not reproduce: it is above our range." in said(studies, 0.99)
-    assert "We exceed the paper’s figure: it is below our range." in said(studies, 0.5)
+    assert "Ours is higher: the paper’s figure is below our range." in said(studies, 0.5)
 
 
 def test_a_lead_is_called_real_or_lost_as_the_splits_show(studies):

@@ -113,5 +113,6 @@ def loss_surface() -> Drawing:
     ax: Any = drawing.add_axes((0.2, 0.08, 0.6, 0.98), projection="3d")
     ax.plot_surface(weight, ratio, weight_penalty(weight, 1.0, ratio), cmap="viridis", lw=0)
     ax.set(xlabel="Weight w", ylabel="α (share of L1)", zlabel="Penalty")
+    ax.set(xticks=[-2, 0, 2], yticks=[0, 0.5, 1], zticks=[0, 2, 4])
     ax.view_init(22, 115)
     return drawing

@@ -63,7 +63,7 @@ def _reproduced(reproduction: Reproduction) -> Paragraph:
     if claimed > high:
         lead = "The paper’s figure does not reproduce: it is above our range."
     elif claimed < low:
-        lead = "We exceed the paper’s figure: it is below our range."
+        lead = "Ours is higher: the paper’s figure is below our range."
     return Paragraph(
         f"{subject} is given as {printed(claimed)}, on {reproduction.paper.tested_on}. Following "
         f"its methods, {evidence}.",
