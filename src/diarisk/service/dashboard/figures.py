@@ -109,7 +109,7 @@ def trend(
     labelled = _apart(xs)
     return Trend(
         title,
-        f"{title}: from {readings[0].text} on {first} to {readings[-1].text} on {readings[-1].when}",
+        f"{title}: {readings[0].text} on {first}, {readings[-1].text} on {readings[-1].when}",
         [
             Mark(x, y(r.value), r.text if i in labelled else "", tuple(map(y, r.interval or ())))
             for i, (x, r) in enumerate(zip(xs, readings, strict=True))

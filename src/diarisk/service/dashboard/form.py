@@ -26,7 +26,7 @@ _GROUPS = {
 _PLACES = [(key, group) for group, keys in _GROUPS.items() for key in keys.split()]
 _ALWAYS_IN_SIGHT = ("age", "sex", "pregnant", "known_diabetes", SYMPTOMS, *GLYCAEMIC)
 _LABELS = {
-    "glucose": "Glucose, not known to be fasting",
+    "glucose": "Random glucose",
     SYMPTOMS: "Thirst, polyuria or weight loss",
     "sibling_history": "Sibling with diabetes",
     "distant_family_history": "More distant relative with diabetes",

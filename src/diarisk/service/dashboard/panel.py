@@ -178,7 +178,9 @@ def _chart(readings: Sequence[Reading], tested: date | None, today: date) -> Cha
 
 
 def _group(plan: CarePlan) -> Group:
-    if plan.priority in ("urgent", "high"):
+    diagnosed = plan.chart.values.get("known_diabetes") == "yes"
+    undiagnosed = plan.glycaemia.category == "diabetes" and not diagnosed
+    if plan.priority in ("urgent", "high") or undiagnosed:
         return "review"
     if plan.stage == "excluded":
         return "excluded"

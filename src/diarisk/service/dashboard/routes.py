@@ -1,6 +1,6 @@
 """The dashboard's addresses. Patients' values travel in the bodies of POST requests alone."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -50,7 +50,7 @@ class PanelOptions(BaseModel):
 
 def router(model: RiskModel, settings: Settings) -> APIRouter:
     views = _Views(model, settings, form.Form(model), Pages(model))
-    posted = {
+    posted: dict[str, Callable[[Request], Awaitable[Response] | Response]] = {
         "patient": views.patient,
         "what-if": views.what_if,
         "visits": views.follow_up,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from diarisk.arrays import Floats
+from diarisk.arrays import Bools, Floats
 from diarisk.data.schema import Schema
 from diarisk.explain import wording
 from diarisk.explain.changes import Patient
@@ -56,8 +56,9 @@ def _name(lever: Lever) -> str:
     return "weight loss" if lever.actions[0].endswith("less weight") else lever.actions[0]
 
 
-def _moved(lever: Lever, x: Floats) -> np.ndarray:
-    return (~np.isclose(lever.rows, x, rtol=1e-9, atol=0, equal_nan=True)).any(axis=0)
+def _moved(lever: Lever, x: Floats) -> Bools:
+    same = np.isclose(lever.rows, x, rtol=1e-9, atol=0, equal_nan=True)
+    return np.logical_not(same.all(axis=0))
 
 
 def _stop(schema: Schema, j: int, value: float) -> str:

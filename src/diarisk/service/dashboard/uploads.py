@@ -94,7 +94,7 @@ class Rows:
 
 
 def read_rows(table: pd.DataFrame, model: RiskModel, keys: Iterable[str]) -> Rows:
-    """The catalogue variables in a table. A column means to a guideline what it does to the model."""
+    """A table's catalogue variables. A column means to a guideline what it does to the model."""
     own, headers = input_columns(model), list(map(str, table.columns))
     claimed = match_headers(own, headers)
     wanted = dict.fromkeys(keys)
