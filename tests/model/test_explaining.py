@@ -175,3 +175,9 @@ def test_the_background_counts_people_not_visits_or_clinics():
     assert len(fit(table, group="clinic", drop="patient").background.rows) == 30
     assert len(fit(table, group="clinic", id="patient").background.rows) == 6
     assert len(fit(table, id="patient", drop="clinic").background.rows) == 6
+
+
+def test_the_sentence_gives_known_values_as_reasons():
+    explanation = diarisk.load("screening").explanation({"age": 55, "sex": "male", "bmi": 36})
+    assert any(r.shown == "missing" and r.contribution > 0.005 for r in explanation.reasons())
+    assert "BMI (36 kg/m²)" in explanation.sentence() and "missing" not in explanation.sentence()

@@ -81,6 +81,8 @@ class Explanation:
         if not reasons:
             return f"{self.flags[row][:1].upper()}{self.flags[row][1:]}."
         least = max(LEAST_POINTS, LEAST_SHARE * abs(reasons[0].contribution))
+        # A gap is no reason that anyone can act on, so it is named only where it outweighs all.
+        reasons = [reasons[0], *(reason for reason in reasons[1:] if reason.shown != "missing")]
         clauses = [
             _clause("raised", [r for r in reasons if r.contribution >= least][:RAISING]),
             _clause("lowered", [r for r in reasons if r.contribution <= -least][:LOWERING]),
