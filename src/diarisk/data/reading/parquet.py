@@ -22,9 +22,10 @@ def declared_rows(source: Source) -> int:
 
 def read_parquet(source: Source, size: int | None = None) -> Iterator[pd.DataFrame]:
     """The rows, `size` at a time or all at once."""
-    done = 0
+    # Reading ahead, as Arrow does unless told, would keep the whole file in memory.
+    done, lazily = 0, {"pre_buffer": False, "buffer_size": 1 << 16}
     try:
-        with source.open() as stream, pyarrow.parquet.ParquetFile(stream) as file:
+        with source.open() as stream, pyarrow.parquet.ParquetFile(stream, **lazily) as file:
             # pandas saves an index that has no name under this one; it is no variable.
             names = [n for n in file.schema_arrow.names if not n.startswith("__index_level_")]
             about, size = file.metadata, limits.frame_rows(size, len(names))
