@@ -158,7 +158,7 @@ def test_a_list_is_uploaded_and_its_ranking_downloaded(page, tmp_path):
     page.get_by_label("Choose a list").set_input_files(listed)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download for Excel").click()
-    assert pd.read_excel(download.value.path(), engine="calamine")["ID"].tolist() == ["A", "B"]
+    assert pd.read_excel(download.value.path(), engine="openpyxl")["ID"].tolist() == ["A", "B"]
 
 
 def test_a_service_with_tokens_asks_for_one(page):

@@ -12,7 +12,7 @@ from diarisk.explain.wording import percent, points
 
 MAX_STEPS = 7
 _THINNEST = 0.8
-_LABEL_GAP = 14
+_LABEL_GAP = 26
 """Two labels on a time axis are at least this share of its width apart."""
 
 
