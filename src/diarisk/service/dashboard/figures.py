@@ -133,7 +133,7 @@ def _ticks(values: Sequence[float]) -> list[float]:
     """A few round numbers that enclose the values.
 
     >>> _ticks([5.4, 6.5]), _ticks([0, 23]), _ticks([30, 30])
-    ([5.0, 5.5, 6.0, 6.5], [0, 10, 20, 30], [29, 30, 31])
+    ([5.0, 5.5, 6.0, 6.5], [0, 10, 20, 30], [29.0, 30.0, 31.0])
     """
     low, high = min(values), max(values)
     if low == high:
