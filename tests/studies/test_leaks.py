@@ -112,6 +112,7 @@ def test_a_leaky_study_is_marked_everywhere_and_saves_no_model(tmp_path):
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     captions = re.findall(r"<(?:fig)?caption>.*?</(?:fig)?caption>", page, re.DOTALL)
     assert len(captions) > 10 and all("Leaky by design" in caption for caption in captions)
+    assert "None: the plan declares leaks." in page and "are calibrated to" not in page
     drawings = list((tmp_path / "out/figures").glob("*.svg"))
     assert drawings and all(b"Leaky by design" in path.read_bytes() for path in drawings)
     results = json.loads((tmp_path / "out/results.json").read_bytes())

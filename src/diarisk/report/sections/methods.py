@@ -222,7 +222,8 @@ def _provenance(evaluation: Evaluation) -> Table:
         versions = ", ".join(f"{name}\xa0{v}" for name, v in plan.provenance.versions.items())
         rows += [Row(["Data SHA-256", plan.provenance.data_sha256]), Row(["Software", versions])]
     if isinstance(evaluation, Study):
-        saved = "model.diarisk" if evaluation.saves_model else "None: it would hold patients’ rows."
+        why = "the plan declares leaks" if plan.leaks else "it would hold patients’ rows"
+        saved = "model.diarisk" if evaluation.saves_model else f"None: {why}."
         rows += [Row(["Plan", "plan.toml"]), Row(["Model file", saved])]
     elif evaluation.saves_model:
         rows.append(Row(["Recalibrated model", "model.diarisk"]))

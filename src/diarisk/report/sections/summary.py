@@ -25,6 +25,8 @@ def section(evaluation: Evaluation) -> Section:
         f"{card.calibration_statement} They may not hold where it is rarer or more common. "
         "The model supports decisions and does not diagnose."
     )
+    if evaluation.plan.leaks:
+        whose = "No one’s: a model from a leaky analysis is for comparison, and not for patients."
     return Section("verdict", "Verdict", [*blocks, Paragraph(whose, "Whose risk is this?")])
 
 
