@@ -118,9 +118,9 @@ def summarise(table, results):
 
 
 def install_autogluon():
-    index = ["--extra-index-url", "https://download.pytorch.org/whl/cpu"]  # or CUDA comes along
+    """PyTorch goes first, so that a CPU build is taken where pip is set up to offer one."""
     return peer_python(
-        "autogluon", ["torch", *index], ["autogluon.tabular[lightgbm,catboost,xgboost,ray]"]
+        "autogluon", ["torch==2.13.0"], ["autogluon.tabular[lightgbm,catboost,xgboost]==1.6.3"]
     )
 
 

@@ -15,7 +15,9 @@ def _option(metavar: str, text: str, *names: str) -> Any:
 Data = Annotated[
     str | None, Argument(metavar="DATA", help="A table's file, or pima, the bundled example.")
 ]
-Model = Annotated[str, Argument(metavar="MODEL", help="A model file, or screening, the bundled model.")]
+Model = Annotated[
+    str, Argument(metavar="MODEL", help="A model file, or screening, the bundled model.")
+]
 PlanFile = Annotated[Path | None, _option("FILE", "A TOML plan. Options win over it.", "--plan")]
 Variant = Annotated[str | None, _option("NAME", "Run the plan's [variants.NAME].")]
 Outcome = Annotated[
