@@ -92,6 +92,8 @@ def test_a_stated_prevalence_is_both_saved_and_validated():
     assert 0.95 * risk["no"] + 0.05 * risk["yes"] == pytest.approx(0.05, rel=0.1)
     observed_expected = study.performance["logistic"].metrics["observed_expected"]
     assert observed_expected.value == pytest.approx(1, abs=0.12)
+    pooled = study.performance["logistic"].metrics["log_loss"].value
+    assert study.folds.scores["log_loss"]["logistic"].mean() == pytest.approx(pooled, rel=0.02)
 
 
 @pytest.mark.parametrize("resample", ["smote_nc", "class_weights"])

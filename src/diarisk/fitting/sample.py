@@ -55,6 +55,14 @@ class Sample:
         """The same rows, described by other columns."""
         return replace(self, X=X, layout=layout)
 
+    def at_prevalence(self, prevalence: float | None) -> Self:
+        """The same rows, weighted so that the last class has this share. None changes nothing."""
+        if prevalence is None:
+            return self
+        share, event = self.class_shares[-1], self.y == self.n_classes - 1
+        factor = np.where(event, prevalence / share, (1 - prevalence) / (1 - share))
+        return replace(self, weight=self.weight * factor)
+
     @property
     def class_shares(self) -> Floats:
         """The weighted share of each class, kept above zero so that its logarithm is finite."""

@@ -73,11 +73,7 @@ class Arranged:
         if follow_up := self.structure.follow_up:
             weight = follow_up.weight[self.rows[rows]]
         if prevalence is not None:
-            share = self.sample.class_shares[-1]
-            event = part.y == part.n_classes - 1
-            weight = part.weight * np.where(
-                event, prevalence / share, (1 - prevalence) / (1 - share)
-            )
+            weight = part.at_prevalence(prevalence).weight
         grouped = len(pd.unique(part.groups)) < len(part)
         return Design(weight=weight, clusters=part.groups if grouped else None)
 

@@ -50,6 +50,8 @@ def run_fold(
     train, test = split.parts(sample)
     fitted = recipe.fit(train, context, tick)
     seen = train.take(np.random.default_rng(0).permutation(len(train))[:MAX_TRAINING_ROWS_SCORED])
+    # Risks for a stated prevalence are judged on rows weighted to it, as the pooled figures are.
+    seen, test = (part.at_prevalence(recipe.plan.prevalence) for part in (seen, test))
     scoring = {
         name: context.executor.submit(_score, model, seen, test)
         for name, model in fitted.models.items()
