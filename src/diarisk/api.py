@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 import pandas as pd
 
-from diarisk.data.reading import as_frame, read_table
+from diarisk.data.reading import as_frame, read_table, table_path
 from diarisk.errors import InputError
 from diarisk.model import RiskModel
 from diarisk.model.bundled import load_screening
@@ -73,7 +73,7 @@ def study(
 
     settings, progress = _plan(table, plan, options), progress or no_progress
     if settings.out:
-        check_destination(Path(settings.out), settings.overwrite)
+        check_destination(Path(settings.out), settings.overwrite, [settings.data])
     with checkpoint_store(settings.out, progress) as store:
         result = run_study(_table(table, settings), settings, progress, store)
         if settings.out:
@@ -100,7 +100,8 @@ def fit(
 
     settings = _plan(table, plan, options)
     if settings.out:
-        check_output_file(Path(settings.out), [settings.data, plan if _is_path(plan) else None])
+        source = table_path(settings.data) if settings.data else None
+        check_output_file(Path(settings.out), [plan if _is_path(plan) else None], source)
     model = Development.of(_table(table, settings), settings).fit(progress or no_progress)
     if settings.out:
         model.save(settings.out, save_rows=settings.save_rows)
@@ -128,7 +129,7 @@ def validate(
     check_settings(options)
     settings, progress = _plan(table, plan, options), progress or no_progress
     if settings.out:
-        inputs = [part for part in (model, plan) if _is_path(part)]
+        inputs = [part for part in (model, plan, settings.data) if _is_path(part)]
         check_destination(Path(settings.out), settings.overwrite, inputs)
     original = model if isinstance(model, RiskModel) else load(model)
     result = run_validation(original, _table(table, settings), settings, recalibrate, progress)
@@ -161,7 +162,7 @@ def reproduce(
     file, progress = papers.plan_files(paper)[0], progress or no_progress
     settings = _plan(table, plan or file, options)
     if settings.out:
-        check_destination(Path(settings.out), settings.overwrite)
+        check_destination(Path(settings.out), settings.overwrite, [settings.data])
     if table is None and not settings.data:
         raise InputError(f"{paper} needs its data. Give --data PATH; `diarisk fetch` may get it.")
     rows = _table(table, settings)

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 import tomli_w
 
 import diarisk
+from diarisk.studies.papers import PAPERS
 from tests.synthetic import QUICK, clinic_table
 
 STUDY = ("study", "clinic.csv", "--plan", "quick.toml", "--models", "spline_logistic")
@@ -67,6 +69,52 @@ def test_predict_keeps_every_cell_as_it_was_typed(run):
     pd.testing.assert_frame_equal(after[before.columns], before)
     expected = diarisk.load("model.diarisk").predict(clinic_table()).risk
     assert after.risk.astype(float).tolist() == pytest.approx(expected.tolist())
+
+
+@pytest.fixture
+def earlier_study(run):
+    Path("study").mkdir()
+    Path("study/.diarisk-files.json").write_text('["heldout.csv"]')
+    clinic_table().to_csv("study/heldout.csv", index=False)
+
+
+@pytest.mark.parametrize(
+    "command", [("study",), ("validate", "screening"), ("reproduce", next(iter(PAPERS)), "--data")]
+)
+def test_overwrite_spares_the_table_that_is_read(run, earlier_study, command):
+    done = run(*command, "study/heldout.csv", "--out", "study", "--overwrite")
+    assert done.status == 2 and "which is an input" in done.err
+
+
+def test_overwrite_spares_a_link_to_a_folder(run, earlier_study, tmp_path_factory):
+    Path("study/raw").symlink_to(tmp_path_factory.mktemp("raw"))
+    done = run(*STUDY, "--out", "study", "--overwrite")
+    assert done.status == 2 and "holds raw" in done.err
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    fit = "fit", "~/clinic.csv", "--plan=~/quick.toml", "--models=logistic"
+    assert "also an input" in run(*fit, "--out=clinic.csv").err
+    assert run(*fit, "--out=~/m.diarisk").status == 0
+    predict = "predict", "~/m.diarisk", "~/clinic.csv"
+    assert "also an input" in run(*predict, "--out=clinic.csv").err
+    assert run(*predict, "--out=~/r.csv").status == 0
+    assert Path("r.csv").exists() and not Path("~").exists()
+
+
+def test_a_folder_named_as_the_example_is_no_input(run):
+    Path("pima").mkdir()
+    assert run("fit", "pima", "--models=logistic", "--out=pima/m.diarisk").status == 0
+    assert run("predict", "pima/m.diarisk", "pima", "--out=pima/r.csv").status == 0
+
+
+def test_output_in_a_narrow_encoding_loses_only_its_rare_signs():
+    command = [sys.executable, "-m", "diarisk", "check", "pima"]
+    done = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}, check=True
+    )
+    assert b"kg/m?" in done.stdout
 
 
 def test_check_prints_json(run):

@@ -3,13 +3,10 @@ import signal
 import socket
 import subprocess
 import sys
-import time
-from contextlib import suppress
 
 import httpx2
 import pandas as pd
 import pytest
-import uvicorn
 
 from tests import fhir_samples as f
 
@@ -23,8 +20,7 @@ def _no_tokens(monkeypatch):
 
 @pytest.fixture
 def no_listening(monkeypatch):
-    for module, name in ((socket, "create_server"), (uvicorn, "run")):
-        monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("it tried to listen"))
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it tried to listen"))
 
 
 @pytest.mark.parametrize(
@@ -47,14 +43,6 @@ def test_a_port_in_use(run):
     assert (outcome.status, "Choose another with --port" in outcome.err) == (2, True)
 
 
-def wait_for(client):
-    for _ in range(600):
-        with suppress(httpx2.ConnectError):
-            return client.get("/health")
-        time.sleep(0.05)
-    return pytest.fail("the service did not start")
-
-
 def test_it_gives_the_commands_risk_and_logs_nothing_of_the_patient(run, tmp_path, monkeypatch):
     data = f.bundle(f.patient(), f.bmi(31.417))
     (tmp_path / "bundle.json").write_text(json.dumps(data))
@@ -68,7 +56,6 @@ def test_it_gives_the_commands_risk_and_logs_nothing_of_the_patient(run, tmp_pat
             url = server.stdout.readline().split()[-1]
             assert url.startswith("http://127.0.0.1:")
             with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
-                wait_for(client)
                 assert client.post("/fhir/assess?bmi=31.417", json=data).status_code == 401
                 client.headers["Authorization"] = f"Bearer {TOKEN}"
                 prediction = client.post("/fhir/assess", json=data).json()["prediction"][0]

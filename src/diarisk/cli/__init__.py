@@ -1,6 +1,7 @@
 """The `diarisk` command. Commands import what they need when they run, so that help is quick."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -63,6 +64,8 @@ def _root(
 
 def main() -> None:
     gc.set_threshold(50_000)  # at the usual 700, collecting takes a sixth of the time of imports
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected one may have no "²" or "≥"
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="diarisk")
     except InputError as error:

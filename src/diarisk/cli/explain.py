@@ -35,15 +35,16 @@ def explain(
     """Give the reasons for one patient's risk."""
     from diarisk import api
     from diarisk.cli import display
-    from diarisk.data.reading import read_table
-    from diarisk.files import check_output_file
+    from diarisk.data.reading import read_table, table_path
+    from diarisk.files import at_home, check_output_file
     from diarisk.model.case import Case
     from diarisk.report.patient import patient_page
 
     if out is not None:
         if out.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"The page is HTML. Give --out a name such as {out.stem}.html.")
-        check_output_file(out, [model, data])
+        out = at_home(out)
+        check_output_file(out, [model], table_path(data))
     risk_model = api.load(model)
     table = read_table(
         data, sheet=sheet, names=o.column_names(names), decimal=decimal, as_text=True

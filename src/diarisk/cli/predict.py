@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from diarisk.cli import options as o
-from diarisk.errors import InputError
 
 
 def predict(
@@ -28,19 +27,18 @@ def predict(
     """Add each patient's risk to a table."""
     from diarisk import api
     from diarisk.cli import display
-    from diarisk.data.reading import count_rows, iter_tables
-    from diarisk.files import check_output_file
+    from diarisk.data.reading import count_rows, iter_tables, table_path
+    from diarisk.files import at_home, check_output_file
     from diarisk.model.batch import ROWS_PER_FRAME, Request, score_to_file
 
-    check_output_file(out, [model, data])
-    if out.resolve().parent == Path(data).resolve():
-        raise InputError(f"{out} would become part of the table {data}. Write it elsewhere.")
+    out, source = at_home(out), table_path(data)
+    check_output_file(out, [model], source)
     risk_model, request = api.load(model), Request(o.stated_units(unit), explain, interval)
     columns = o.column_names(names)
     read = partial(
         iter_tables, data, rows=ROWS_PER_FRAME, sheet=sheet, names=columns, decimal=decimal
     )
-    is_pipe = Path(data).is_fifo() or Path(data).is_char_device()  # which can be read only once
+    is_pipe = source.is_fifo() or source.is_char_device()  # which can be read only once
     with display.progress_bars() as progress:
         tally = score_to_file(
             risk_model,

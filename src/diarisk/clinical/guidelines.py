@@ -86,7 +86,7 @@ _RISK_FACTORS = {
 GUIDELINES: Mapping[str, Guideline] = {
     "ada": Guideline(
         label="ADA",
-        source="American Diabetes Association, Standards of Care 2024, table 2.4",
+        source="American Diabetes Association, Standards of Care 2024, section 2",
         retest="yearly after prediabetes, otherwise at least every 3 years",
         criteria={
             "age 35 or over": (Item(lambda age: age >= 35),),

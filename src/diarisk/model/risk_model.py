@@ -23,6 +23,7 @@ from diarisk.explain.mixing import Mixing
 from diarisk.explain.shapley import Attribution, Shapley
 from diarisk.explain.surrogate import LimeFit, lime
 from diarisk.explain.what_if import WhatIf, what_if
+from diarisk.files import at_home
 from diarisk.model import archive, health_records, self_check
 from diarisk.model.blocks import Progress, map_blocks, on_all_cores
 from diarisk.model.card import ModelCard
@@ -280,11 +281,11 @@ class RiskModel:
             "background": self.background and vars(self.background),
             "self_check": self_check.make_cases(self.schema, self.predictor),
         }
-        archive.write(Path(path), content)
+        archive.write(at_home(path), content)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        with archive.reading(Path(path)) as content:
+        with archive.reading(at_home(path)) as content:
             schema, eligibility = Schema.from_json(content["schema"]), content.get("eligibility")
             self_check.verify(content["self_check"], schema, content["predictor"])
             return cls(

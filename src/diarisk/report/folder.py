@@ -8,7 +8,7 @@ from pathlib import Path
 
 from diarisk.data.writing import write_table
 from diarisk.errors import InputError
-from diarisk.files import atomic_folder, check_writable
+from diarisk.files import at_home, atomic_folder, check_writable
 from diarisk.report.results_json import results_of, to_json
 from diarisk.studies.plan_file import to_toml
 from diarisk.studies.results import Evaluation, Study
@@ -19,7 +19,9 @@ MANIFEST = ".diarisk-files.json"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
-def check_destination(folder: Path, overwrite: bool, inputs: Iterable[str | Path] = ()) -> None:
+def check_destination(
+    folder: Path, overwrite: bool, inputs: Iterable[str | Path | None] = ()
+) -> None:
     """Refuse a folder whose contents would be lost. Called before the work and again after it."""
     check_writable(folder)
     if not folder.exists():
@@ -28,8 +30,8 @@ def check_destination(folder: Path, overwrite: bool, inputs: Iterable[str | Path
         raise InputError(f"{folder} is a file. Give a folder for the results.")
     if folder.resolve() in (Path.cwd(), *Path.cwd().parents) or os.path.ismount(folder):
         raise InputError(f"The results need a folder of their own, such as {folder / 'study'}.")
-    for path in inputs:
-        if Path(path).is_file() and folder.resolve() in Path(path).resolve().parents:
+    for path in map(at_home, filter(None, inputs)):
+        if path.is_file() and folder.resolve() in path.resolve().parents:
             raise InputError(f"{folder} holds {path}, which is an input. Choose another folder.")
     ours = _manifest(folder)
     stranger = next((name for name in _files(folder) if name not in ours), None)
@@ -77,7 +79,7 @@ def write_results(study: Evaluation, draft: Path, folder: Path) -> None:
 
 def _files(folder: Path) -> Iterator[str]:
     for path in folder.rglob("*"):
-        if not path.is_dir() and path.name not in {MANIFEST, *_LITTER}:
+        if (path.is_symlink() or not path.is_dir()) and path.name not in {MANIFEST, *_LITTER}:
             yield path.relative_to(folder).as_posix()
 
 

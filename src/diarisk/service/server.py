@@ -6,6 +6,7 @@ import os
 import socket
 import ssl
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 import uvicorn
 from fastapi import FastAPI
 from threadpoolctl import threadpool_limits
+from uvicorn.supervisors import Multiprocess
 
 from diarisk import api
 from diarisk.errors import InputError
@@ -33,14 +35,19 @@ def serve(model: str, config: Path | None, announce: Callable[[str], None], **op
     if settings.workers > 1:
         os.environ.update({_MODEL: model, _CONFIG: str(config or ""), _HOST: settings.host})
         app = f"{__name__}:{worker_app.__name__}"
-    port = _free_port(settings)
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
-    announce(f"{'https' if settings.tls_key else 'http'}://{host}:{port}")
-    uvicorn.run(
+    with _listener(settings) as listener, suppress(KeyboardInterrupt):
+        announce(f"{'https' if settings.tls_key else 'http'}://{host}:{listener.getsockname()[1]}")
+        if settings.workers > 1:
+            Multiprocess(_uvicorn_config(app, settings), sockets=[listener]).run()
+        else:
+            uvicorn.Server(_uvicorn_config(app, settings)).run([listener])
+
+
+def _uvicorn_config(app: FastAPI | str, settings: Settings) -> uvicorn.Config:
+    return uvicorn.Config(
         app,
         factory=isinstance(app, str),
-        host=settings.host,
-        port=port,
         workers=settings.workers,
         ssl_certfile=settings.tls_certificate,
         ssl_keyfile=settings.tls_key,
@@ -77,18 +84,20 @@ def _warm_up(model: RiskModel) -> None:
         model.explanation(Intake(model.background.rows[:1], [""], np.array([True])))
 
 
-def _free_port(settings: Settings) -> int:
-    """uvicorn would only log that the port is taken, and would not say which one 0 became."""
+def _listener(settings: Settings) -> socket.socket:
+    """Opened before the URL is announced, so that the first caller waits and is not refused."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        with socket.create_server((settings.host, settings.port), family=family) as trial:
-            return trial.getsockname()[1]
+        listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise InputError(
             f"Cannot listen on {settings.host}, port {settings.port}: {cause}. "
             "Choose another with --port or --host."
         ) from error
+    # Connections inherit it. asyncio would not set it here, and each answer would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _check_certificate(settings: Settings) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator, model_validator
 
 from diarisk.data.spec import CohortSpec
+from diarisk.files import at_home
 from diarisk.learners.calibration import Calibration
 from diarisk.learners.search import Search
 from diarisk.prepare.settings import Preparation
@@ -153,6 +154,11 @@ class Plan(CohortSpec):
                 f"this release reads plans up to version {PLAN_VERSION}; upgrade diarisk"
             )
         return version
+
+    @field_validator("data", "out")
+    @classmethod
+    def _at_home(cls, path: str | None) -> str | None:
+        return str(at_home(path)) if path and path.startswith("~") else path
 
     @field_validator("models", mode="before")
     @classmethod

@@ -11,6 +11,7 @@ import tomli_w
 from pydantic import ValidationError
 
 from diarisk.errors import InputError
+from diarisk.files import at_home
 from diarisk.studies.plan import HOW_TO_RUN, Plan
 
 MAX_BYTES = 1024**2
@@ -23,7 +24,7 @@ def make_plan(source: Plan | str | Path | None = None, /, **options: Any) -> Pla
     if isinstance(source, Plan):
         settings = source.model_dump(exclude_unset=True)
     else:
-        settings = {} if source is None else _read(Path(source))
+        settings = {} if source is None else _read(at_home(source))
     settings = _merged(settings, options)
     if isinstance(data := settings.get("data"), str) and data in EXAMPLES:
         settings.setdefault("outcome", EXAMPLES[data])
@@ -61,7 +62,7 @@ def _read(path: Path) -> dict[str, Any]:
     for key in ("data", "out"):
         value = settings.get(key)
         if isinstance(value, str) and not (key == "data" and value in EXAMPLES):
-            settings[key] = str(path.parent / Path(value).expanduser())
+            settings[key] = str(path.parent / at_home(value))
     return settings
 
 

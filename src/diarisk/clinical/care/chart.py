@@ -9,6 +9,9 @@ from typing import Self
 from diarisk.clinical.derived import DERIVATIONS, Derivation
 from diarisk.clinical.variables import CATALOGUE
 
+LONGEST_PREGNANCY = 300
+"""In days. Records of a pregnancy are often never closed, and must not stop screening for good."""
+
 _LASTING = ("height",)  # an adult's does not need measuring again with each weight
 
 
@@ -51,6 +54,8 @@ class Reading:
         """
         if isinstance(self.value, str):
             return self.value.replace("_", " ")
+        if self.unit == "fraction":
+            return replace(self, value=self.canonical, unit=None).shown
         scale = 100 if abs(self.value) < 20 else 10
         staged = self.key in CATALOGUE and CATALOGUE[self.key].role == "glycaemic"
         digits = int(round(self.value * scale, 2)) if staged else round(self.value * scale)
@@ -91,10 +96,15 @@ class Chart:
 
     @cached_property
     def latest(self) -> dict[str, Reading]:
-        """The newest of each variable, with age, and with BMI and the like worked out."""
+        """The newest of each variable, with today's age, and with BMI and the like worked out."""
         latest = {key: readings[-1] for key, readings in self._histories.items()}
         if self.born is not None:
             latest["age"] = Reading("age", years_between(self.born, self.today), when=self.today)
+        elif (age := latest.get("age")) and age.when and age.when < self.today:
+            since = years_between(age.when, self.today)
+            latest["age"] = replace(age, value=float(age.canonical) + since, unit=None)
+        if "pregnant" in latest and (self.days_old(latest["pregnant"]) or 0) > LONGEST_PREGNANCY:
+            del latest["pregnant"]
         for derivation in DERIVATIONS:
             computed, given = _derive(derivation, latest), latest.get(derivation.variable)
             if computed and (given is None or _order(computed) > _order(given)):

@@ -1,8 +1,11 @@
 """The next step. Results come first, then the guidelines; a model's risk only sets priority."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal
+
+import numpy as np
 
 from diarisk.clinical.care.chart import Chart
 from diarisk.clinical.care.results import RECENT_DAYS, Glycaemia, glycaemia
@@ -11,12 +14,14 @@ from diarisk.clinical.scores import ScoreRange, published_scores
 
 Stage = Literal["screening", "confirmation", "follow_up", "excluded"]
 Priority = Literal["urgent", "high", "routine"]
+_Indications = tuple[bool | None, tuple["Step", ...]]
+"""Whether the guidelines ask for testing, and why."""
 
 ADULT = 18
-DIAGNOSIS = "American Diabetes Association, Standards of Care 2024, section 2"
+DIAGNOSIS = GUIDELINES["ada"].source
 PREVENTION = "American Diabetes Association, Standards of Care 2024, section 3"
 TREATMENT = "American Diabetes Association, Standards of Care 2024, sections 6 and 9"
-_SCREENING = GUIDELINES["ada"].source
+_SYMPTOM_DAYS = 14  # type 1 diabetes can set in within weeks of a normal result
 _TEST = "HbA1c or fasting glucose"
 
 
@@ -67,8 +72,19 @@ class CarePlan:
 
 def care_plan(chart: Chart) -> CarePlan:
     """Decide from the chart alone. `CarePlan.with_risk` then lets a model set the priority."""
+    return care_plans([chart])[0]
+
+
+def care_plans(charts: Sequence[Chart]) -> list[CarePlan]:
+    """Each chart's `care_plan`. It is quicker, since the guidelines are applied to all at once."""
+    return list(map(_plan, charts, _indications(charts)))
+
+
+def _plan(chart: Chart, indications: _Indications) -> CarePlan:
     labs = glycaemia(chart)
-    plan = _excluded(chart, labs) or _abnormal(chart, labs) or _by_guideline(chart, labs)
+    plan = (
+        _excluded(chart, labs) or _abnormal(chart, labs) or _by_guideline(chart, labs, indications)
+    )
     if labs.urgent is None or chart.deceased:
         return plan
     advice = "Assess the patient today, and treat it as an emergency if they are unwell."
@@ -95,10 +111,24 @@ def _excluded(chart: Chart, labs: Glycaemia) -> CarePlan | None:
     else:
         return None
     if known.get("pregnant") == "yes":
-        labs = replace(labs, results=(), category=None, confirmed=False)
+        labs = _in_pregnancy(labs)
     steps = (Step(advice, DIAGNOSIS),) if advice else ()
     headline = f"Screening does not apply: {why}"
-    return CarePlan(chart, labs, "excluded", headline, steps, due=False, no_risk=why)
+    plan = CarePlan(chart, labs, "excluded", headline, steps, due=False, no_risk=why)
+    high = labs.category == "diabetes" or labs.random_high
+    if chart.deceased or known.get("known_diabetes") == "yes" or not (high or chart.symptoms):
+        return plan
+    sign = "a result is high" if high else "there are symptoms of high glucose"
+    review = Step("Assess the patient for diabetes without delay.", DIAGNOSIS)
+    headline = f"Review now: {sign}, and {why}"
+    return replace(plan, headline=headline, steps=(review, *steps), priority="high")
+
+
+def _in_pregnancy(labs: Glycaemia) -> Glycaemia:
+    """The cut-offs in pregnancy are lower, so of the usual categories only the highest holds."""
+    results = tuple(r for r in labs.results if r.category in (None, "diabetes"))
+    category = labs.category if labs.category == "diabetes" else None
+    return replace(labs, results=results, category=category)
 
 
 def _abnormal(chart: Chart, labs: Glycaemia) -> CarePlan | None:
@@ -120,34 +150,44 @@ def _abnormal(chart: Chart, labs: Glycaemia) -> CarePlan | None:
     return CarePlan(chart, labs, "confirmation", headline, steps, due, priority="high", no_risk=why)
 
 
-def _by_guideline(chart: Chart, labs: Glycaemia) -> CarePlan:
-    due, reasons = _indications(chart)
+def _by_guideline(chart: Chart, labs: Glycaemia, indications: _Indications) -> CarePlan:
+    due, reasons = indications
     yearly = labs.category == "prediabetes" or chart.values.get("high_glucose_history") == "yes"
     if labs.category == "prediabetes":
-        due, reasons = True, (Step("prediabetes", _SCREENING), *reasons)
+        due, reasons = True, (Step("prediabetes", DIAGNOSIS), *reasons)
+    if labs.met_before:
+        due, reasons = True, (Step("earlier results in the diabetes range", DIAGNOSIS), *reasons)
     retest_on = None
     if labs.tested and due is not False:
         retest_on = _years_after(labs.tested, 1 if yearly or labs.met_before else 3)
         due = due if retest_on <= chart.today else False
-    if chart.symptoms and (labs.tested is None or not _is_fresh(chart, labs.tested)):
+    if chart.symptoms and (labs.tested is None or not _within(_SYMPTOM_DAYS, chart, labs.tested)):
         due, reasons = True, (Step("symptoms of high glucose", DIAGNOSIS), *reasons)
     headline, steps = _advice(labs, due, retest_on)
-    priority: Priority | None = ("high" if chart.symptoms else "routine") if due else None
+    if chart.symptoms and not due:
+        steps = (
+            Step("Review the symptoms, which these results do not explain.", DIAGNOSIS),
+            *steps,
+        )
+    priority: Priority | None = "high" if chart.symptoms else "routine" if due else None
     stage = _stage(chart, labs)
     return CarePlan(chart, labs, stage, headline, steps, due, reasons, priority, retest_on)
 
 
-def _indications(chart: Chart) -> tuple[bool | None, tuple[Step, ...]]:
-    advice = whom_to_test(chart.values).values()
-    reasons = tuple(
-        Step(reason, each.guideline.source)
+def _indications(charts: Sequence[Chart]) -> list[_Indications]:
+    keys = {"age"}.union(*(chart.values for chart in charts))  # never none, for the arrays' length
+    columns = {key: np.array([c.values.get(key, np.nan) for c in charts], object) for key in keys}
+    advice = whom_to_test(columns).values()
+    criteria = {
+        Step(reason, each.guideline.source): met.tolist()
         for each in advice
         for reason, met in each.reasons.items()
-        if met
-    )
-    if reasons:
-        return True, reasons
-    return (False if all(each.not_due for each in advice) else None), ()
+    }
+    found: list[_Indications] = []
+    for row, not_due in enumerate(np.all([each.not_due for each in advice], axis=0)):
+        reasons = tuple(step for step, met in criteria.items() if met[row])
+        found.append((True if reasons else False if not_due else None, reasons))
+    return found
 
 
 def _advice(
@@ -166,7 +206,7 @@ def _advice(
         headline, text = "No blood test is due now", f"Test again by {retest_on}."
     else:
         headline, text = "No blood test is due", "Test from age 35, or if risk factors appear."
-    steps = [Step(text, _SCREENING)]
+    steps = [Step(text, DIAGNOSIS)]
     if labs.category == "prediabetes":
         steps.append(Step("Offer a lifestyle programme for diabetes prevention.", PREVENTION))
     if labs.met_before:
@@ -178,13 +218,13 @@ def _advice(
 
 
 def _stage(chart: Chart, labs: Glycaemia) -> Stage:
-    if any(_is_fresh(chart, result.reading.when or chart.today) for result in labs.results):
+    if any(_within(RECENT_DAYS, chart, r.reading.when or chart.today) for r in labs.results):
         return "confirmation"
     return "follow_up" if labs.category else "screening"
 
 
-def _is_fresh(chart: Chart, day: date) -> bool:
-    return (chart.today - day).days <= RECENT_DAYS
+def _within(days: int, chart: Chart, day: date) -> bool:
+    return (chart.today - day).days <= days
 
 
 def _years_after(day: date, years: int) -> date:

@@ -42,7 +42,7 @@ class Result:
 @dataclass(frozen=True)
 class Glycaemia:
     results: tuple[Result, ...]
-    """The latest round of tests, and any result in the diabetes range that was never repeated."""
+    """The latest round of tests, and any high result that was never followed up."""
     category: str | None
     """The worst that they show."""
     confirmed: bool
@@ -65,8 +65,7 @@ def result_of(reading: Reading) -> Result:
     """Stage a result in the unit in which it was reported."""
     if reading.key == RANDOM:
         return Result(reading, None)
-    value = float(reading.value) - _JUST_UNDER * (reading.comparator == "<")
-    category = STAGES[int(stage(reading.key, value, reading.symbol or ""))]
+    category = STAGES[int(stage(reading.key, _value(reading), reading.symbol or ""))]
     settled = {None: category, ">": _DIABETES, ">=": _DIABETES}.get(reading.comparator, _NORMAL)
     return Result(reading, category if category == settled else None)
 
@@ -77,8 +76,11 @@ def glycaemia(chart: Chart) -> Glycaemia:
     results = tuple(result for result in latest if _stands(result, tested))
     diabetic = [result.reading.key for result in results if result.category == _DIABETES]
     twice = {key: _twice_in_a_row(chart.history(key)) for key in TESTS}
-    random = next((r.reading for r in results if r.reading.key == RANDOM), None)
-    high = random is not None and _reaches(random, _RANDOM_HIGH)
+    unanswered = [
+        result_of(reading)
+        for reading in chart.history(RANDOM)
+        if _reaches(reading, _RANDOM_HIGH) and (reading.when or date.max) >= (tested or date.min)
+    ]
     unequivocal = chart.symptoms and any(
         r.reading.key != "hba1c"
         and _is_recent(chart, r.reading)
@@ -87,13 +89,11 @@ def glycaemia(chart: Chart) -> Glycaemia:
     )
     categories = [r.category for r in results if r.category] + [_DIABETES] * unequivocal
     return Glycaemia(
-        results=results,
+        results=tuple(dict.fromkeys([*results, *unanswered[-1:]])),
         category=max(categories, key=STAGES.index, default=None),
         confirmed=unequivocal or len(diabetic) > 1 or any(any(twice[k][-1:]) for k in diabetic),
         met_before=any(any(pairs) for pairs in twice.values()),
-        random_high=high
-        and random is not None
-        and (random.when or date.max) >= (tested or date.min),
+        random_high=bool(unanswered),
         urgent=next(filter(None, (_alarm(chart, result) for result in latest)), None),
         tested=tested,
     )
@@ -137,7 +137,11 @@ def _reaches(reading: Reading, limits: Mapping[str, float]) -> bool:
 
 
 def _is_below(reading: Reading, limits: Mapping[str, float]) -> bool:
-    return reading.comparator not in (">", ">=") and float(reading.value) < _limit(reading, limits)
+    return reading.comparator not in (">", ">=") and _value(reading) < _limit(reading, limits)
+
+
+def _value(reading: Reading) -> float:
+    return float(reading.value) - _JUST_UNDER * (reading.comparator == "<")
 
 
 def _limit(reading: Reading, limits: Mapping[str, float]) -> float:

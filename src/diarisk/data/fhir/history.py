@@ -1,13 +1,20 @@
 """Readings from a Patient, a Condition and a FamilyMemberHistory. No record means unknown."""
 
-from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
 
 from diarisk.clinical.care import Reading
+from diarisk.clinical.care.chart import LONGEST_PREGNANCY
 from diarisk.clinical.variables import CATALOGUE
 from diarisk.data.fhir import codes
-from diarisk.data.fhir.resources import Condition, FamilyMemberHistory, Patient, moment
+from diarisk.data.fhir.resources import (
+    Condition,
+    FamilyMemberHistory,
+    Patient,
+    Period,
+    last_day,
+    moment,
+)
 
 _US_CORE = "http://hl7.org/fhir/us/core/StructureDefinition/us-core-"
 _HISPANIC = "2135-2"
@@ -20,18 +27,6 @@ _ANSWERED_BY = {
     "child": ("family_history",),
     "distant": ("distant_family_history",),
 }
-
-
-def birth_date(patient: Patient, where: str) -> date | None:
-    """Of a year or a month alone, the last day, so that no child is taken for an adult."""
-    born = moment(patient.birth_date, f"{where}.birthDate")
-    if born is None or patient.birth_date is None:
-        return None
-    if len(patient.birth_date) == len("1970"):
-        return date(born.year, 12, 31)
-    if len(patient.birth_date) == len("1970-01"):
-        return date(born.year, born.month, monthrange(born.year, born.month)[1])
-    return born.date()
 
 
 def read_patient(patient: Patient) -> Iterator[Reading]:
@@ -70,20 +65,31 @@ def read_condition(
         return
     for key in codes.conditions_in(condition.code, local):
         label = CATALOGUE[key].label
-        if key == "pregnant" and _has_ended(condition):
-            continue
         if "differential" in verification:
             yield f"{label}: a differential diagnosis was left out."
             continue
         if verification & {"unconfirmed", "provisional"}:
             yield f"{label}: the diagnosis is counted, though it is not confirmed."
         began = condition.onset_date_time or condition.onset_period.start or condition.recorded_date
-        onset = moment(began, f"{where}.onset")
-        if key == "pregnant" and onset and (today - onset.date()).days > 365:
-            yield f"{label}: the Condition is over a year old and still open. Close it if it ended."
-        # An open pregnancy with no date must not give way to an old "not pregnant".
-        undated = today if key == "pregnant" else None
-        yield Reading(key, "yes", when=onset.date() if onset else undated)
+        if key != "pregnant":
+            onset = moment(began, f"{where}.onset")
+            yield Reading(key, "yes", when=onset.date() if onset else None)
+        elif _has_ended(condition):
+            yield from _end_of_pregnancy(condition, where, today)
+        else:
+            # An open pregnancy with no date must not give way to an old "not pregnant".
+            since = min(last_day(began, f"{where}.onset") or today, today)
+            if (today - since).days > LONGEST_PREGNANCY:
+                yield f"A pregnancy still open after {LONGEST_PREGNANCY} days was taken as ended."
+            yield Reading(key, "yes", when=since)
+
+
+def _end_of_pregnancy(condition: Condition, where: str, today: date) -> Iterator[Reading]:
+    """It outranks an earlier positive status. An ICD code may end with its week or trimester."""
+    ended = condition.abatement_date_time or (condition.abatement_period or Period()).start
+    end = moment(ended, f"{where}.abatement")
+    if end and end.date() <= today and condition.code.codes(codes.SNOMED):
+        yield Reading("pregnant", "no", when=end.date())
 
 
 def _has_ended(condition: Condition) -> bool:
@@ -95,7 +101,8 @@ def _has_ended(condition: Condition) -> bool:
 def read_relative(relative: FamilyMemberHistory, local: codes.LocalCodes) -> Iterator[Reading]:
     if relative.status in ("entered-in-error", "health-unknown"):
         return
-    if any("known_diabetes" in codes.conditions_in(c.code, local) for c in relative.condition):
+    keys = {key for each in relative.condition for key in codes.conditions_in(each.code, local)}
+    if keys & {"known_diabetes", "family_history"}:  # records give a relative either code
         named = relative.relationship.codes(codes.ROLE) + relative.relationship.codes(codes.SNOMED)
         degree = next((codes.RELATIVES[code] for code in named if code in codes.RELATIVES), "")
         yield from (Reading(key, "yes") for key in _ANSWERED_BY.get(degree, ()))

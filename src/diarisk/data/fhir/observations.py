@@ -12,7 +12,6 @@ from diarisk.data.fhir.resources import Component, Observation, Quantity, moment
 _USED = ("final", "amended", "corrected")
 _VOID = ("registered", "cancelled", "entered-in-error")
 _COMPARATORS = (None, "<", "<=", ">=", ">")
-_LONGEST_PREGNANCY = 300  # days
 
 
 def measures(observation: Observation) -> list[tuple[Variable, Component]]:
@@ -45,7 +44,7 @@ def read(
     elif when and (when - today).days > 1:  # a day's grace for time zones
         yield f"{left_out} it is dated in the future."
     elif variable.kind != "numeric":
-        yield from _answers(variable.key, part, when, today)
+        yield from _answers(variable.key, part, when)
     elif isinstance(found := _measurement(variable, part), str):
         yield f"{left_out} {found}."
     else:
@@ -76,13 +75,11 @@ def _unit(variable: Variable, quantity: Quantity) -> str | None:
     return variable.find_unit(text) if text else None
 
 
-def _answers(key: str, part: Component, when: date | None, today: date) -> Iterator[Reading]:
+def _answers(key: str, part: Component, when: date | None) -> Iterator[Reading]:
     concept, known = part.value_codeable_concept, codes.ANSWERS.get(key, {})
     given = concept.codes(codes.SNOMED) + concept.codes(codes.LOINC) if concept else []
     answer = next((known[code] for code in given if code in known), None)
     if answer is None:
-        return
-    if key == "pregnant" and when and (today - when).days > _LONGEST_PREGNANCY:
         return
     yield Reading(key, answer, when=when)
     if key == "smoking_status":

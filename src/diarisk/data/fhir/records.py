@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Any
+from urllib.parse import unquote
 
 from diarisk.clinical.care import Chart, Reading
 from diarisk.clinical.care.chart import years_between
@@ -19,12 +19,15 @@ from diarisk.data.fhir.resources import (
     FhirError,
     Observation,
     Patient,
+    Resource,
+    last_day,
     parse,
 )
 
 _TYPE = re.compile(r"[A-Z][a-z][A-Za-z]+")
 _ID = re.compile(r"[A-Za-z0-9.-]{1,64}")
 _PATIENT_ID = re.compile(r"(?:^urn:uuid:|(?:^|/)Patient/)([^/]+)(?:/_history/[^/]+)?$")
+_BY_IDENTIFIER = "Patient?identifier="
 _URI = re.compile(r"(urn:|https?://)[!-~]{1,500}")
 _GROWN = 16  # the age from which a height or a weight still says something of the adult
 _BODY = ("height", "weight", "bmi", "waist", "hip")
@@ -95,7 +98,9 @@ class Records:
             raise FhirError(where, f"It must hold one Patient, and holds {len(self._people)}.")
         (person,) = self._people.values()
         strangers = set(self._found) - {None, *person.names}
-        if not person.names and len(strangers) == 1:
+        subjects = list(filter(None, self._found))
+        nameless = not (person.id or person.reference)
+        if nameless and len(subjects) == 1 and not subjects[0].startswith(_BY_IDENTIFIER):
             return self._record(person, list(self._found))
         record = self._record(person, [*sorted(person.names), None])
         note = "Resources whose subject is not this Patient were left out."
@@ -108,8 +113,9 @@ class Records:
 
     def _add_patient(self, patient: Patient, where: str, full_url: str | None) -> None:
         reference = _reference(patient, full_url)
-        names = frozenset(filter(None, [patient.id, _subject(full_url)]))
-        born = history.birth_date(patient, where)
+        tokens = (_BY_IDENTIFIER + each.token for each in patient.identifier if each.value)
+        names = frozenset(filter(None, [patient.id, _subject(full_url), *tokens]))
+        born = last_day(patient.birth_date, f"{where}.birthDate")  # so no child passes for an adult
         if born and born.year > self._today.year:
             raise FhirError(f"{where}.birthDate", "It is in the future.")
         sources = (reference,) if reference else ()
@@ -117,7 +123,12 @@ class Records:
         deceased = patient.deceased_boolean or patient.deceased_date_time is not None
         born = born and min(born, self._today)
         person = _Person(patient.id, reference, born, deceased, readings, names)
-        self._people[patient.id or full_url or where] = person
+        key = patient.id or full_url or where
+        if self._people.get(key, person).born != born:
+            raise FhirError(
+                where, "A Patient born on another day has this id. Give each their own."
+            )
+        self._people[key] = person
 
     def _add_observation(self, observation: Observation, where: str, full_url: str | None) -> None:
         for variable, part in observations.measures(observation):
@@ -133,8 +144,11 @@ class Records:
         full_url: str | None,
         taken: datetime | None = None,
     ) -> None:
+        name, identifier = resource.subject.reference, resource.subject.identifier
+        if not name and identifier:
+            name = _BY_IDENTIFIER + identifier.token
         for item in items:
-            found = self._found[_subject(resource.subject.reference)]
+            found = self._found[_subject(name)]
             if isinstance(item, str):
                 found.notes[item] = None
             else:
@@ -175,11 +189,13 @@ def read_bundle(
 
 
 def _subject(reference: str | None) -> str | None:
+    if reference and reference.startswith(_BY_IDENTIFIER):
+        return unquote(reference)
     found = _PATIENT_ID.search(reference or "")
     return found[1] if found else reference
 
 
-def _reference(resource: Any, full_url: str | None) -> str | None:
+def _reference(resource: Resource, full_url: str | None) -> str | None:
     if resource.id and _ID.fullmatch(resource.id):
         return f"{type(resource).__name__}/{resource.id}"
     return full_url if full_url and _URI.fullmatch(full_url) else None

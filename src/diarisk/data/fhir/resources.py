@@ -1,7 +1,8 @@
 """The elements of R4 that are read, with their types. All others are passed over."""
 
 import re
-from datetime import UTC, datetime
+from calendar import monthrange
+from datetime import UTC, date, datetime
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError
@@ -52,8 +53,19 @@ class Period(Element):
     end: str | None = None
 
 
+class Identifier(Element):
+    system: str = ""
+    value: str = ""
+
+    @property
+    def token(self) -> str:
+        """As a search writes it."""
+        return f"{self.system}|{self.value}"
+
+
 class Reference(Element):
     reference: str | None = None
+    identifier: Identifier | None = None
 
 
 class Extension(Element):
@@ -68,6 +80,7 @@ class Resource(Element):
 
 
 class Patient(Resource):
+    identifier: tuple[Identifier, ...] = ()
     gender: str | None = None
     birth_date: str | None = None
     deceased_boolean: StrictBool = False
@@ -79,7 +92,6 @@ class Component(Element):
     code: Concept
     value_quantity: Quantity | None = None
     value_integer: int | None = Field(None, ge=-(2**31), lt=2**31)
-    value_string: str | None = None
     value_codeable_concept: Concept | None = None
     data_absent_reason: Concept | None = None
 
@@ -171,3 +183,14 @@ def moment(text: str | None, where: str) -> datetime | None:
     if found.year not in _YEARS:
         raise FhirError(where, "This is not a date. Write it as 2024-03-31.")
     return found if found.tzinfo else found.replace(tzinfo=UTC)
+
+
+def last_day(text: str | None, where: str) -> date | None:
+    """The last day that a FHIR dateTime allows, which may be a year or a month alone."""
+    first = moment(text, where)
+    if first is None or text is None:
+        return None
+    if not _PARTIAL_DATE.fullmatch(text):
+        return first.date()
+    month = first.month if "-" in text else 12
+    return date(first.year, month, monthrange(first.year, month)[1])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from diarisk.clinical.care import care_plan
+from diarisk.clinical.care import CarePlan, care_plans
 from diarisk.clinical.variables import CATALOGUE, Variable
 from diarisk.data.fhir.records import PatientRecord
 from diarisk.data.reading.fhir import NO_RISK
@@ -13,14 +13,15 @@ _DUE = {True: "yes", False: "no", None: None}
 
 
 def table_of(records: Iterable[PatientRecord]) -> pd.DataFrame:
-    frame = pd.DataFrame(map(_row, records))
+    records = list(records)
+    frame = pd.DataFrame(map(_row, records, care_plans([record.chart for record in records])))
     variables = (name for each in CATALOGUE.values() for name in (_header(each), _dated(each)))
     order = ["id", *variables, "test_due", "next_step", "notes", NO_RISK]
     return frame[[name for name in order if name in frame]]
 
 
-def _row(record: PatientRecord) -> dict[str, object]:
-    chart, plan = record.chart, care_plan(record.chart)
+def _row(record: PatientRecord, plan: CarePlan) -> dict[str, object]:
+    chart = record.chart
     row: dict[str, object] = {"id": record.id}
     for key, value in chart.values.items():
         if variable := CATALOGUE.get(key):

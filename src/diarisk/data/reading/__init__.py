@@ -16,8 +16,9 @@ from diarisk.data.reading.length import expected_rows
 from diarisk.data.reading.source import Source, is_incidental
 from diarisk.data.reading.text import read_text
 from diarisk.errors import InputError
+from diarisk.files import at_home
 
-__all__ = ["as_frame", "count_rows", "iter_tables", "read_table"]
+__all__ = ["as_frame", "count_rows", "iter_tables", "read_table", "table_path"]
 
 _EXAMPLES = {"pima": Path(__file__).parents[1] / "examples" / "pima.csv"}
 _UNTYPED = ("text", "arff", "workbook")
@@ -37,11 +38,11 @@ def read_table(
     typed. `decimal` says whether `1,234` and `1.234` are written with "." or "," as the decimal
     mark, for a file that does not show it.
     """
-    if is_nhanes(_path(source)):
-        return read_nhanes(_path(source))
-    if is_fhir(_path(source)):
-        return read_fhir(_path(source))
-    file = Source(_path(source)).loaded()
+    if is_nhanes(table_path(source)):
+        return read_nhanes(table_path(source))
+    if is_fhir(table_path(source)):
+        return read_fhir(table_path(source))
+    file = Source(table_path(source)).loaded()
     (frame,) = _read(file, sheet, names, decimal, size=None)
     return frame if as_text or file.format() not in _UNTYPED else typed(frame)
 
@@ -61,14 +62,14 @@ def iter_tables(
     """
     if rows < 1:
         raise InputError(f"rows must be at least 1, not {rows}.")
-    if is_nhanes(_path(source)):
-        yield read_nhanes(_path(source))
+    if is_nhanes(table_path(source)):
+        yield read_nhanes(table_path(source))
         return
-    if is_fhir(_path(source)):
-        yield read_fhir(_path(source))
+    if is_fhir(table_path(source)):
+        yield read_fhir(table_path(source))
         return
     columns = None
-    for path in _files(_path(source)):
+    for path in _files(table_path(source)):
         # A pipe can be read only once.
         file = Source(path) if path.is_file() else Source(path).loaded()
         for frame in _read(file, sheet, names, decimal, rows):
@@ -83,7 +84,7 @@ def iter_tables(
 
 def count_rows(source: str | Path) -> int:
     """About how many rows `iter_tables` will give; 0 if that cannot be told without reading it."""
-    path = _path(source)
+    path = table_path(source)
     if is_nhanes(path) or is_fhir(path):
         return 0
     return sum(expected_rows(Source(file)) for file in _files(path) if file.is_file())
@@ -96,11 +97,11 @@ def as_frame(table: object) -> pd.DataFrame:
     return unique_names(frame)
 
 
-def _path(source: str | Path) -> Path:
-    path = Path(source)
-    if str(source) in _EXAMPLES and not path.is_file():
+def table_path(source: str | Path) -> Path:
+    """The file or folder that is read for `source`."""
+    if str(source) in _EXAMPLES and not Path(source).is_file():
         return _EXAMPLES[str(source)]
-    return path.expanduser() if str(source).startswith("~/") else path
+    return at_home(source)
 
 
 def _files(path: Path) -> list[Path]:

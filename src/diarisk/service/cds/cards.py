@@ -27,7 +27,7 @@ _HBA1C = {"system": LOINC, "code": "4548-4", "display": "Hemoglobin A1c/Hemoglob
 
 def cards_for(record: PatientRecord, found: Assessment) -> list[Json]:
     plan = found.plan
-    if plan.priority is None or plan.stage == "excluded":
+    if plan.priority is None or plan.chart.values.get("known_diabetes") == "yes":
         return []
     card = {
         "uuid": str(uuid4()),

@@ -65,7 +65,7 @@ def _tone(plan: CarePlan) -> str:
     if plan.priority == "urgent":
         return "alarm"
     if plan.stage == "excluded":
-        return "plain"
+        return "caution" if plan.priority else "plain"
     if plan.no_risk or plan.glycaemia.category == "prediabetes" or plan.chart.symptoms:
         return "caution"
     return "calm" if plan.due is False else "info"

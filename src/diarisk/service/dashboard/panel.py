@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from diarisk.clinical import roles
-from diarisk.clinical.care import GLYCAEMIC, CarePlan, Chart, Reading, care_plan
+from diarisk.clinical.care import GLYCAEMIC, CarePlan, Chart, Reading, care_plans
 from diarisk.clinical.spelling import words
 from diarisk.data.headers import match_headers
 from diarisk.data.origin import reading_notes, row_name
@@ -75,9 +75,9 @@ class Panel:
         headers = list(map(str, table.columns))
         dated = _date_of_test(headers) if set(GLYCAEMIC) & set(rows.headers) else None
         days = read_dates(table[dated], today) if dated else [None] * len(table)
+        charts = [_chart(row, day, today) for row, day in zip(rows.readings, days, strict=True)]
         members = []
-        for position, (readings, day) in enumerate(zip(rows.readings, days, strict=True)):
-            plan = care_plan(_chart(readings, day, today))
+        for position, plan in enumerate(care_plans(charts)):
             risk = None if plan.no_risk or math.isnan(risks[position]) else float(risks[position])
             said = f"{intake.flags[position]}; {rows.flags[position]}".split("; ")
             flags = tuple(dict.fromkeys(filter(None, said)))
@@ -178,9 +178,7 @@ def _chart(readings: Sequence[Reading], tested: date | None, today: date) -> Cha
 
 
 def _group(plan: CarePlan) -> Group:
-    diagnosed = plan.chart.values.get("known_diabetes") == "yes"
-    undiagnosed = plan.glycaemia.category == "diabetes" and not diagnosed
-    if plan.priority in ("urgent", "high") or undiagnosed:
+    if plan.priority in ("urgent", "high"):
         return "review"
     if plan.stage == "excluded":
         return "excluded"

@@ -58,6 +58,7 @@ def read_history(model: RiskModel, table: pd.DataFrame, today: date) -> History:
     symptoms = Reading(SYMPTOMS, "yes", when=max(days)) in readings
     others: dict[date, dict[str, object]] = {day: {} for day in days}
     as_typed = {column.name for column in columns if column.levels or not column.variable}
+    as_typed -= {c.name for c in columns if c.variable == "pregnant"}  # the chart lets it lapse
     for name, header in match_headers(columns, headers).items():
         for day, cell, gap in zip(
             days, table[header], cells.is_missing(table[header]), strict=True
