@@ -197,3 +197,14 @@ def test_the_folder_has_the_shape_of_a_studys(model, tmp_path):
 def test_the_models_own_cohort_is_no_validation(model):
     assert "same_cohort" in codes(diarisk.validate(model, OWN.iloc[::-1], **QUICK))
     assert "same_cohort" not in codes(diarisk.validate(model, NEW, **QUICK))
+
+
+def test_only_a_category_that_many_share_is_quoted():
+    model, table = diarisk.fit(clinic_table(), **FAST), clinic_table(seed=1)
+    notes = ["Ann Lee; 4 Elm St", "O'Neil", 'Bo\'s "flat"; Elm \\']
+    table.loc[:12, "Region"] = [*notes, *["isles"] * 10]
+    findings = diarisk.validate(model, table, **QUICK).findings
+    assert [finding.message for finding in findings if "Region" in finding.message] == [
+        "Region: unseen category 'isles', treated as missing, in 10 rows.",
+        "Region: unseen category, too rare to quote, treated as missing, in 3 rows.",
+    ]

@@ -24,11 +24,13 @@ from diarisk.data.participants import Participants
 from diarisk.data.sheet import Sheet
 from diarisk.data.spec import ColumnSpec
 from diarisk.errors import InputError
+from diarisk.evaluate.subgroups import MIN_CELL
 from diarisk.model.risk_model import Intake, RiskModel
 from diarisk.studies.plan import Plan
 
 _LOST_SHARE = 0.05
 """A predictor that cannot be read in more of the rows than this is worth a warning."""
+_QUOTE = re.compile(r"""unseen category (['"])(?:\\.|[^\\])*?\1""")
 
 
 def external_cohort(
@@ -147,7 +149,7 @@ def _leak(column: Column, values: Floats, outcome: Outcome, sources: dict[str, s
 
 def _on_flags(flags: Sequence[str]) -> Iterator[Finding]:
     remarks: Counter[str] = Counter()
-    for text, count in Counter(filter(None, flags)).items():
+    for text, count in _without_rare_quotes(Counter(filter(None, flags))).items():
         remarks.update(dict.fromkeys(text.split("; "), count))
     for remark, count in remarks.most_common(20):
         # Zeros for "not measured" are common, and the shift in missing values speaks for them.
@@ -157,3 +159,19 @@ def _on_flags(flags: Sequence[str]) -> Iterator[Finding]:
         if lost:
             message += " If it is coded otherwise here, give its `labels` or `missing` in a plan."
         yield Finding("unusual_values", (), message, "warning" if lost else "note")
+
+
+def _without_rare_quotes(flags: Counter[str]) -> Counter[str]:
+    """A cell that few people share may be a name or a note, and the report is passed around."""
+    rows: Counter[str] = Counter()
+    for text, count in flags.items():
+        rows.update({quote[0]: count for quote in _QUOTE.finditer(text)})
+
+    def shown(quote: re.Match[str]) -> str:
+        common = rows[quote[0]] >= MIN_CELL
+        return quote[0].replace("; ", ", ") if common else "unseen category, too rare to quote"
+
+    safe: Counter[str] = Counter()
+    for text, count in flags.items():
+        safe[_QUOTE.sub(shown, text)] += count
+    return safe
