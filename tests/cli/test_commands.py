@@ -114,7 +114,7 @@ def test_output_in_a_narrow_encoding_loses_only_its_rare_signs():
     done = subprocess.run(
         command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}, check=True
     )
-    assert b"kg/m?" in done.stdout
+    assert b"Nagelkerke R?" in done.stdout
 
 
 def test_check_prints_json(run):

@@ -34,6 +34,6 @@ def check(
 
     cohort = api.check(**settings)
     if json:
-        typer.echo(to_json(audit_of(cohort)), nl=False)
+        typer.echo(to_json(audit_of(cohort)).encode(), nl=False)
     else:
         display.show_cohort(cohort)
