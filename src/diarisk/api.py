@@ -66,14 +66,13 @@ def study(
     `outcome="diabetes"`, and win over those of `plan`. With `out=FOLDER` the report, results,
     held-out predictions, plan and model are written there.
     """
-    from diarisk.report.folder import check_destination, write_study
+    from diarisk.report.folder import check_study, write_study
     from diarisk.studies.checkpoints import checkpoint_store
     from diarisk.studies.study import run_study
     from diarisk.studies.workers import no_progress, ticker
 
     settings, progress = _plan(table, plan, options), progress or no_progress
-    if settings.out:
-        check_destination(Path(settings.out), settings.overwrite, [settings.data])
+    check_study(settings)
     with checkpoint_store(settings.out, progress) as store:
         result = run_study(_table(table, settings), settings, progress, store)
         if settings.out:
@@ -152,7 +151,7 @@ def reproduce(
 
     The other arguments are those of `study`. The two Pima papers need no `table`.
     """
-    from diarisk.report.folder import check_destination
+    from diarisk.report.folder import check_study
     from diarisk.report.papers.page import write_reproduction
     from diarisk.studies.checkpoints import checkpoint_store
     from diarisk.studies.papers import paper as papers
@@ -161,8 +160,7 @@ def reproduce(
 
     file, progress = papers.plan_files(paper)[0], progress or no_progress
     settings = _plan(table, plan or file, options)
-    if settings.out:
-        check_destination(Path(settings.out), settings.overwrite, [settings.data])
+    check_study(settings)
     if table is None and not settings.data:
         raise InputError(f"{paper} needs its data. Give --data PATH; `diarisk fetch` may get it.")
     rows = _table(table, settings)

@@ -1,9 +1,11 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from diarisk import InputError
-from diarisk.learners.registry import LEARNERS
+from diarisk.learners.registry import LEARNERS, make_learner
+from diarisk.learners.search import USUAL_SPACES
 from diarisk.studies.lineup import line_up
 from diarisk.studies.plan_file import make_plan, to_toml
 
@@ -58,6 +60,10 @@ def test_a_saved_plan_reads_back_the_same(tmp_path):
         ("a = " + "[" * 5000, "not valid TOML"),
         ("models = 'xgbost'", "no model called 'xgbost'.*xgboost"),
         ("[model.xgboost]\nsettings = { depth = 3 }", "no setting 'depth'.*max_depth"),
+        ("[model.logistic]\nsettings = { C = 'big' }", "C cannot be 'big'. Give a valid number"),
+        ("models = 'svm'\n[model.svm]\nsettings = { balanced = 'false' }", "a valid boolean"),
+        ("[model.dnn]\nsettings = { hidden = [8, 'x'] }", "hidden cannot be"),
+        ("[model.xgboost.tune.space]\nmax_depth = { low = 1.5, high = 4 }", "a valid integer"),
         ("[model.svm]\nlabel = 'x'", "Add 'svm' to `models`"),
         ("[model.blend]\nmembers = ['blend']", "among its own members"),
         ("[model.dnn]\nmembers = ['svm']", "not an ensemble"),
@@ -95,3 +101,17 @@ def test_only_the_default_blend_gets_a_smaller_network_on_a_large_table():
     assert hidden(100_000) == (64, 32)
     assert hidden(99_999) == hidden(100_000, models="dnn,xgboost") == (128, 64, 32)
     assert hidden(100_000, model={"dnn": {"settings": {"hidden": (8,)}}}) == (8,)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_a_learners_own_settings_and_space_have_the_right_types(name):
+    settings = {k: v for k, v in make_learner(name).get_params().items() if k != "members"}
+    spec = {"settings": settings, "tune": {} if name in USUAL_SPACES else None}
+    assert line_up(make_plan(models=name, final=name.upper(), model={name: spec})).final == name
+
+
+def test_numpy_values_are_saved_as_plain_ones(tmp_path):
+    spec = {"settings": {"C": np.float32(2)}, "tune": {"space": {"C": np.array([1, 10])}}}
+    saved = plan_from(to_toml(make_plan(model={"logistic": spec}), tmp_path), tmp_path)
+    assert saved.model["logistic"].settings == {"C": 2}
+    assert saved.model["logistic"].tune.space == {"C": [1, 10]}

@@ -5,6 +5,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 import diarisk
 from diarisk import InputError
+from diarisk.studies import provenance
 from diarisk.studies.robustness import GRID
 from tests.synthetic import QUICK, clinic_table
 
@@ -149,3 +150,31 @@ def test_selection_shares_and_the_robustness_grid():
     assert all(0.6 < cell.means["auroc"] < 0.85 for cell in study.robustness)
     assert len({cell.means["auroc"] for cell in study.robustness}) > 3
     assert study.embedding.points.shape == (600, 2)
+
+
+@pytest.mark.parametrize(
+    ("groups", "validation", "message"),
+    [
+        (np.arange(300), {"split": "holdout", "test_share": 0.999}, "training set has no one"),
+        (np.arange(300) // 60, {"split": "holdout", "inner_folds": 5}, "in each training set"),
+        (np.arange(300) // 150, {"folds": 2, "inner_folds": 2}, "only one group"),
+    ],
+)
+def test_a_split_that_leaves_too_little_to_train_on_is_refused(groups, validation, message):
+    settings = QUICK | {"validation": validation, "group": "Ward", "models": "logistic"}
+    with pytest.raises(InputError, match=message):
+        diarisk.study(TABLE.assign(Ward=groups), **settings)
+
+
+def test_a_frame_with_lists_in_its_cells_is_hashed():
+    def digest(codes):
+        return provenance.record(TABLE.assign(Codes=[codes] * 300), None).data_sha256
+
+    assert digest(["E11"]) == digest(["E11"]) != digest(["E10"])
+
+
+def test_a_plan_that_cannot_be_saved_is_refused_before_training(tmp_path):
+    tuned = {"decision_tree": {"tune": {"space": {"max_depth": [None, 3]}}}}
+    settings = QUICK | {"models": "decision_tree", "model": tuned, "out": tmp_path / "study"}
+    with pytest.raises(InputError, match="cannot be saved"):
+        diarisk.study(TABLE, **settings, progress=lambda *_: pytest.fail("it began"))

@@ -1,7 +1,10 @@
 """The model names. A new learner is one file and one line here."""
 
+from collections.abc import Iterable
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from diarisk.errors import InputError
 from diarisk.learners.base import Learner
@@ -54,6 +57,20 @@ def make_learner(name: str, /, **settings: Any) -> Learner:
     if unknown := [setting for setting in settings if setting not in known]:
         raise InputError(f"{name} has no setting {unknown[0]!r}. It has: {', '.join(known)}.")
     return learner.set_params(**settings)
+
+
+def check_type(name: str, setting: str, values: Iterable[Any]) -> None:
+    """Refuse a value that is not of the type for which the learner's constructor asks."""
+    hint = get_type_hints(learner_class(name).__init__)[setting]
+    adapter = TypeAdapter(hint, config=ConfigDict(strict=True, arbitrary_types_allowed=True))
+    for value in values:
+        try:
+            adapter.validate_python(value)
+        except ValidationError as error:
+            wanted = (problem["msg"].removeprefix("Input should be ") for problem in error.errors())
+            raise InputError(
+                f"{name}: {setting} cannot be {value!r}. Give {' or '.join(dict.fromkeys(wanted))}."
+            ) from None
 
 
 def as_learner(learner: Learner | str) -> Learner:

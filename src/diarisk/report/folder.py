@@ -10,6 +10,7 @@ from diarisk.data.writing import write_table
 from diarisk.errors import InputError
 from diarisk.files import at_home, atomic_folder, check_writable
 from diarisk.report.results_json import results_of, to_json
+from diarisk.studies.plan import Plan
 from diarisk.studies.plan_file import to_toml
 from diarisk.studies.results import Evaluation, Study
 
@@ -44,6 +45,13 @@ def check_destination(
             f"{folder} holds {stranger}, which diarisk did not write and will not remove. "
             "Choose a new folder for the results, or move that file."
         )
+
+
+def check_study(plan: Plan) -> None:
+    """Refuse, before the work, a study that could not be written to the plan's `out`."""
+    if plan.out:
+        check_destination(Path(plan.out), plan.overwrite, [plan.data])
+        to_toml(plan, Path(plan.out))
 
 
 @contextmanager

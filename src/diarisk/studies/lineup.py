@@ -8,8 +8,8 @@ from diarisk.learners.base import Learner
 from diarisk.learners.ensembles.base import Ensemble
 from diarisk.learners.ensembles.blend import BlendClassifier
 from diarisk.learners.ensembles.hybrid import HybridClassifier
-from diarisk.learners.registry import LEARNERS, learner_class, make_learner
-from diarisk.learners.search import Search
+from diarisk.learners.registry import LEARNERS, check_type, learner_class, make_learner
+from diarisk.learners.search import Range, Search
 from diarisk.studies.plan import ModelSpec, Plan
 from diarisk.studies.splits import LARGE
 
@@ -54,7 +54,8 @@ def line_up(plan: Plan, n_rows: int = 0) -> Lineup:
     """
     named = _named(plan)
     singles = tuple(name for name in named if not _is_ensemble(name, plan))
-    final = plan.final or (BLEND if BLEND in named or len(singles) > 1 else named[-1])
+    usual = BLEND if BLEND in named or len(singles) > 1 else named[-1]
+    final = _spelt(plan.final, plan) if plan.final else usual
     entrants: dict[str, Entrant] = {}
 
     def enter(name: str, within: tuple[str, ...]) -> None:
@@ -80,8 +81,12 @@ def line_up(plan: Plan, n_rows: int = 0) -> Lineup:
     return Lineup(entrants, final)
 
 
+def _spelt(name: str, plan: Plan) -> str:
+    return name if name in plan.model else name.lower()
+
+
 def _named(plan: Plan) -> tuple[str, ...]:
-    names = [name if name in plan.model else name.lower() for name in plan.models]
+    names = [_spelt(name, plan) for name in plan.models]
     expanded = (part for name in names for part in (LEARNERS if name == "all" else [name]))
     return tuple(dict.fromkeys(expanded)) or (BLEND,)
 
@@ -97,12 +102,15 @@ def _is_ensemble(name: str, plan: Plan) -> bool:
 def _entrant(name: str, plan: Plan, singles: tuple[str, ...]) -> Entrant:
     spec, kind = plan.model.get(name, ModelSpec()), _kind(name, plan)
     learner = make_learner(kind, **spec.settings)
+    for setting, value in spec.settings.items():
+        check_type(kind, setting, [value])
     label = spec.label or (LEARNERS[name].label if name == kind else name)
     if not isinstance(learner, Ensemble):
         if spec.members:
             raise InputError(f"{kind} is not an ensemble. Remove `members` from [model.{name}].")
-        if spec.tune:
-            spec.tune.space_for(learner)  # a bad space is refused now, not after an hour
+        if spec.tune:  # a bad space is refused now, not after an hour
+            for setting, values in spec.tune.space_for(learner).items():
+                check_type(kind, setting, values.points() if isinstance(values, Range) else values)
         return Entrant(label, kind, learner, search=spec.tune)
     if spec.tune or "members" in spec.settings:
         raise InputError(

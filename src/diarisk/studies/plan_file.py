@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import tomli_w
 from pydantic import ValidationError
 
@@ -43,7 +44,13 @@ def to_toml(plan: Plan, folder: Path) -> str:
         data, folder = Path(plan.data).resolve(), folder.resolve()
         relative = os.path.relpath(data, folder) if data.anchor == folder.anchor else data
         settings["data"] = Path(relative).as_posix()
-    return tomli_w.dumps(settings)
+    try:
+        return tomli_w.dumps(settings)
+    except TypeError as error:
+        raise InputError(
+            f"The plan cannot be saved with its study ({error}). In `settings` and `tune`, give "
+            "numbers, text and lists in place of None or an object, or leave out `out`."
+        ) from None
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -72,8 +79,19 @@ def _merged(settings: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str
         if isinstance(value, Mapping) and isinstance(merged.get(key), Mapping):
             merged[key] = _merged(merged[key], value)
         elif value is not None:
-            merged[key] = str(value) if isinstance(value, Path) else value
+            merged[key] = _plain(value)
     return merged
+
+
+def _plain(value: Any) -> Any:
+    """With paths and NumPy's values as a plan file would have them."""
+    if isinstance(value, Mapping):
+        return {key: _plain(part) for key, part in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_plain, value))
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return str(value) if isinstance(value, Path) else value
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

@@ -21,7 +21,9 @@ def _hash(table: pd.DataFrame, source: str | None) -> str:
     if source and Path(source).is_file():
         with Path(source).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-    cells = pd.util.hash_pandas_object(table, index=False).to_numpy()
+    # Objects are hashed as text, since a cell may hold a list or a dict.
+    as_text = {name: str for name, kind in table.dtypes.items() if kind.kind == "O"}
+    cells = pd.util.hash_pandas_object(table.astype(as_text), index=False).to_numpy()
     return hashlib.sha256(repr(list(table.columns)).encode() + cells.tobytes()).hexdigest()
 
 

@@ -65,7 +65,7 @@ def outer_splits(arranged: Arranged, plan: Plan) -> list[OuterSplit]:
         for repeat in range(validation.repeats)
         for fold, rows in enumerate(_splits(arranged, plan, repeat))
     ]
-    if validation.split in {"site", "time"} or arranged.structure.follow_up:
+    if validation.split != "folds" or arranged.structure.follow_up:
         _check_classes(arranged, plan, splits)
     return splits
 
@@ -109,9 +109,12 @@ def _with_censoring(split: OuterSplit, arranged: Arranged) -> OuterSplit:
 def _check_classes(arranged: Arranged, plan: Plan, splits: list[OuterSplit]) -> None:
     cohort, follow_up = arranged.cohort, arranged.structure.follow_up
     remedies = ["a shorter --horizon"] * bool(follow_up)
-    remedies += ["another test_share"] if plan.validation.single else ["fewer folds"]
-    if plan.validation.split in {"site", "time"}:
-        remedies[-1] = 'split = "folds"' + " or another test_share" * plan.validation.single
+    if plan.validation.split == "folds":
+        remedies += ["fewer folds"]
+    else:
+        remedies += [
+            'split = "folds"' + " or another test_share" * (plan.validation.split != "site")
+        ]
     for split in splits:
         for side, part in zip(("training", "test"), split.parts(arranged.sample), strict=True):
             counts = np.bincount(part.y, part.weight, part.n_classes)
@@ -131,10 +134,15 @@ def check_training_parts(arranged: Arranged, plan: Plan, splits: list[OuterSplit
     parts = [sample.y[split.rows.train] for split in splits] or [arranged.known.y]
     smallest = min(np.bincount(y, minlength=sample.n_classes).min() for y in parts)
     _need_groups(arranged, sample, inner, f"{inner} inner folds")
-    if plan.validation.split in {"site", "time"}:
+    if plan.validation.split != "folds":
         for split in splits:
             purpose = f"{inner} inner folds in each training set"
             _need_groups(arranged, sample.take(split.rows.train), inner, purpose)
+    elif any(np.ptp(sample.groups[split.rows.train]) == 0 for split in splits):
+        raise InputError(
+            "A training set has only one group of rows, and inner folds need at least two. Add "
+            "rows, or set more folds under [validation] in a plan."
+        )
     check_class_sizes(int(smallest * (inner - 1) // inner), plan.preparation)
 
 
