@@ -61,6 +61,8 @@ def test_a_card_gives_reasons_and_suggests_the_order(client):
         (prefetch(f.hba1c(6.9)), "warning", True),
         (prefetch(f.hba1c(6.9), f.hba1c(7, 40)), "warning", False),
         (prefetch(f.observation("2345-7", 420, "mg/dL")), "critical", True),
+        (prefetch(f.observation("2345-7", 420, "mg/dL"), person=f.patient(12)), "critical", False),
+        (prefetch(f.hba1c(7.5), conditions=[f.condition("77386006")]), "warning", False),
     ],
 )
 def test_the_card_follows_the_plan_whatever_the_risk(client, prefetched, indicator, order):

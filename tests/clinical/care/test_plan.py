@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diarisk.clinical.care import Chart, Reading, care_plan, result_of
+from diarisk.clinical.care import Chart, Reading, care_plan, care_plans, result_of
 
 TODAY = date(2025, 6, 1)
 YOUNG = {"age": 25, "sex": "male", "bmi": 22, "high_glucose_history": "no"}
@@ -98,6 +98,10 @@ def test_a_high_random_glucose_diagnoses_only_with_symptoms():
         (lab("fasting_glucose", 130), True, True),
         (lab("fasting_glucose", 110), True, False),
         (lab("fasting_glucose", 45), False, True),
+        (lab("glucose", 54), False, False),
+        (lab("glucose", 54, comparator="<="), False, False),
+        (lab("glucose", 54, comparator="<"), False, True),
+        (lab("glucose", 3.0, unit="mmol/L", comparator="<"), False, True),
     ],
 )
 def test_urgency(reading, symptoms, urgent):
@@ -170,3 +174,61 @@ def test_scores_that_need_a_fasting_glucose_wait_for_it():
     assert "framingham" not in plan_for().scores()
     scores = plan_for(lab("fasting_glucose", 5.8, unit="mmol/L")).scores()
     assert (scores["framingham"].low, scores["ada"].low) == (15, 4)
+
+
+def test_a_high_random_glucose_waits_for_a_diagnostic_test_and_not_another_random_one():
+    plan = plan_for(lab("glucose", 250, 20), lab("glucose", 110), **YOUNG)
+    assert (plan.due, plan.priority) == (True, "high")
+    assert [result.reading.value for result in plan.glycaemia.results] == [110, 250]
+
+
+def test_earlier_results_in_the_diabetes_range_keep_anyone_under_yearly_testing():
+    labs = lab("hba1c", 8, 900), lab("hba1c", 7.5, 800), lab("hba1c", 5.5, 400)
+    assert plan_for(*labs, **YOUNG).due
+
+
+@pytest.mark.parametrize(("days", "due"), [(0, False), (14, False), (15, True), (80, True)])
+def test_a_normal_result_does_not_dismiss_symptoms(days, due):
+    plan = plan_for(lab("hba1c", 5.2, days), symptoms=True)
+    assert (plan.due, plan.priority) == (due, "high")
+    assert ("Review the symptoms" in plan.steps[0].text) == (not due)
+
+
+@pytest.mark.parametrize("labs", [[lab("hba1c", 7.5)], [lab("glucose", 220)], []])
+@pytest.mark.parametrize(
+    ("values", "priority"),
+    [
+        ({"age": 12}, "high"),
+        ({"pregnant": "yes"}, "high"),
+        ({"known_diabetes": "yes"}, None),
+        ({"deceased": True}, None),
+    ],
+)
+def test_signs_of_diabetes_in_a_child_or_in_pregnancy_call_for_review(labs, values, priority):
+    plan = plan_for(*labs, symptoms=not labs, **values)
+    assert (plan.stage, plan.priority) == ("excluded", priority)
+    assert plan.headline.startswith("Review now") == bool(priority)
+    assert [result.reading for result in plan.glycaemia.results] == labs
+
+
+@pytest.mark.parametrize(("days", "stage"), [(300, "excluded"), (301, "screening")])
+def test_a_pregnancy_lapses(days, stage):
+    assert plan_for(lab("pregnant", "yes", days)).stage == stage
+
+
+def test_a_stated_age_advances_with_the_years():
+    chart = Chart((lab("age", 33, 1100), lab("bmi", 22, 1100)), TODAY)
+    assert (chart.values["age"], care_plan(chart).due) == (36, True)
+    assert chart.on(TODAY - timedelta(1100)).values["age"] == 33
+
+
+def test_a_spreadsheets_fraction_is_shown_as_a_percentage():
+    result = result_of(lab("hba1c", 0.065, unit="fraction"))
+    assert result.sentence == "HbA1c 6.5 % is in the diabetes range."
+
+
+def test_many_charts_get_the_plans_that_each_would_alone():
+    people = [{}, YOUNG, YOUNG | {"bmi": 24, "ethnicity": "asian"}, {"sex": "female", "age": 60}]
+    charts = [Chart.of(values, today=TODAY) for values in people]
+    assert care_plans(charts) == list(map(care_plan, charts))
+    assert [plan.due for plan in care_plans(charts)] == [None, False, True, True]

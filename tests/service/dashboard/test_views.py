@@ -184,6 +184,14 @@ def test_visits_in_any_order_give_the_trend_the_change_and_the_retest(client):
     assert "<td>28 kg/m²</td><td>31.5 kg/m²</td>" in page
 
 
+def test_an_old_visits_age_and_pregnancy_are_not_taken_for_todays(client):
+    table = f"Date,Age,Sex,BMI,Pregnant\n{date.today() - timedelta(1100)},33,female,24,yes\n"
+    page = ok(send(client, "visits", table))
+    expected = screening().predict_one({"age": 36, "sex": "female", "bmi": 24})["risk"]
+    assert risk_in(page) == pytest.approx(expected)
+    assert "A blood test is due" in page
+
+
 def test_a_fhir_history_gives_the_risk_of_the_fhir_route(client, public_data):
     bundles = sorted((public_data / "fhir" / "bundles").glob("*.json"))
     assert bundles

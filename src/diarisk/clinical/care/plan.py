@@ -20,7 +20,7 @@ _Indications = tuple[bool | None, tuple["Step", ...]]
 ADULT = 18
 DIAGNOSIS = GUIDELINES["ada"].source
 PREVENTION = "American Diabetes Association, Standards of Care 2024, section 3"
-TREATMENT = "American Diabetes Association, Standards of Care 2024, sections 6 and 9"
+URGENCY = "diarisk's own rule, with levels from the ADA's Standards of Care"
 _SYMPTOM_DAYS = 14  # type 1 diabetes can set in within weeks of a normal result
 _TEST = "HbA1c or fasting glucose"
 
@@ -91,7 +91,7 @@ def _plan(chart: Chart, indications: _Indications) -> CarePlan:
     return replace(
         plan,
         headline=f"Urgent: {labs.urgent}",
-        steps=(Step(advice, TREATMENT), *plan.steps),
+        steps=(Step(advice, URGENCY), *plan.steps),
         priority="urgent",
         no_risk=plan.no_risk or "a result needs urgent attention",
     )

@@ -1,4 +1,4 @@
-"""What glucose and HbA1c results show. Source: ADA, Standards of Care 2024, sections 2, 6 and 9."""
+"""What glucose and HbA1c results show. Source: ADA, Standards of Care 2024, section 2."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ RECENT_DAYS = 90
 
 _NORMAL, _, _DIABETES = STAGES
 _RANDOM_HIGH = {"mg/dL": 200, "mmol/L": 11.1}
-# Section 9 turns to insulin from these levels. Section 6 calls the last level 2 hypoglycaemia.
+# The ADA turns to insulin at about these levels, and calls the last one level 2 hypoglycaemia.
 _GLUCOSE_VERY_HIGH = {"mg/dL": 300, "mmol/L": 16.7}
 _HBA1C_VERY_HIGH = {"%": 10, "mmol/mol": 86}
 _GLUCOSE_VERY_LOW = {"mg/dL": 54, "mmol/L": 3.0}
