@@ -63,6 +63,9 @@ def test_the_latest_value_is_used_in_any_order_and_cited(order):
         (f.observation("4548-4", valueString="see report"), "no number"),
         (f.hba1c(7, subject={"reference": "Patient/p2"}), "not this Patient"),
         (f.hba1c(7, subject={"reference": "Group/p1"}), "not this Patient"),
+        (f.hba1c(7, subject={"identifier": {"system": "mrn", "value": "2"}}), "not this Patient"),
+        (f.condition("Z3A.20", f.ICD, recordedDate=f.ago(301)), "taken as ended"),
+        (f.condition("Z3A.20", f.ICD, abatementDateTime=f.ago(7)), None),
         (f.bmi(15, days=365 * 48), "from childhood"),
         (f.condition("44054006", verification="refuted"), None),
         (f.condition("44054006", verification="entered-in-error"), None),
@@ -91,9 +94,12 @@ def test_what_is_left_out(resource, note):
         (f.condition("R73.03", f.ICD), ["high_glucose_history"]),
         (f.condition("Z83.3", f.ICD), ["family_history"]),
         (f.condition("59621000"), ["hypertension"]),
+        (f.condition("Z35.9", "http://hl7.org/fhir/sid/icd-10"), ["pregnant"]),
         (f.condition("Z34.90", f.ICD), ["pregnant"]),
         (f.observation("82810-3", valueCodeableConcept=f.concept("77386006")), ["pregnant"]),
         (f.relative("FTH"), ["family_history", "parental_history"]),
+        (f.relative("MTH", code="430679000"), ["family_history", "parental_history"]),
+        (f.condition("77386006", onsetDateTime=f.ago(300)[:4]), ["pregnant"]),
         (f.relative("SIS"), ["family_history", "sibling_history"]),
         (f.relative("GRMTH"), ["distant_family_history"]),
     ],
@@ -111,6 +117,12 @@ def test_a_site_can_add_its_own_codes():
 def test_an_open_pregnancy_outranks_an_older_test():
     negative = f.observation("82810-3", days=90, valueCodeableConcept=f.concept("60001007"))
     assert values(f.condition("77386006"), negative) == {"pregnant": "yes"}
+
+
+def test_a_delivery_outranks_an_earlier_positive_status():
+    positive = f.observation("82810-3", days=200, valueCodeableConcept=f.concept("77386006"))
+    ended = f.condition("72892002", clinical="resolved", abatementDateTime=f.ago(60))
+    assert values(positive, ended) == {"pregnant": "no"}
 
 
 def test_a_limit_is_kept_as_one_and_hides_older_values():
@@ -170,6 +182,20 @@ def test_each_way_of_naming_the_patient(reference):
     assert read_bundle(data, date.today()).chart.values["bmi"] == 31
 
 
+@pytest.mark.parametrize(
+    "subject",
+    [
+        {"identifier": {"system": "urn:mrn", "value": "7"}},
+        {"reference": "Patient?identifier=urn:mrn%7C7"},
+    ],
+)
+@pytest.mark.parametrize("patient_id", ["p1", None])
+@pytest.mark.parametrize(("number", "expected"), [("7", {"bmi": 31}), ("8", {})])
+def test_a_subject_named_by_identifier(subject, patient_id, number, expected):
+    person = f.patient(id=patient_id, identifier=[{"system": "urn:mrn", "value": number}])
+    assert values(f.bmi(31, subject=subject), person=person) == expected
+
+
 def test_one_page_of_several_says_so():
     record = read_bundle(f.bundle(f.patient(), next_page="page2"), date.today())
     assert "one page of several" in record.notes[0]
@@ -182,6 +208,7 @@ def test_one_page_of_several_says_so():
         (f.bundle(), "one Patient, and holds 0"),
         (f.bundle(f.patient(), f.patient(id="p2")), "one Patient, and holds 2"),
         (f.bundle(f.patient(birthDate="31/12/1970")), r"entry\[0\].resource.birthDate: .* date"),
+        (f.bundle(f.patient(40), f.patient(60)), "born on another day has this id"),
         (f.bundle(f.patient(birthDate="2999")), "in the future"),
         (f.bundle(f.patient(), f.bmi("secret")), r"entry\[1\].resource.valueQuantity.value"),
         (f.bundle(f.patient(), f.bmi(status=None)), "status: Field required"),
