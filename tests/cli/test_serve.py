@@ -44,6 +44,7 @@ def test_a_port_in_use(run):
 
 
 def test_it_gives_the_commands_risk_and_logs_nothing_of_the_patient(run, tmp_path, monkeypatch):
+    """The first request is sent as soon as the URL is printed."""
     data = f.bundle(f.patient(), f.bmi(31.417))
     (tmp_path / "bundle.json").write_text(json.dumps(data))
     assert run("predict", "screening", "bundle.json", "--out", "out.csv").status == 0
