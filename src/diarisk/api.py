@@ -10,13 +10,13 @@ from diarisk.data.reading import as_frame, read_table, table_path
 from diarisk.errors import InputError
 from diarisk.model import RiskModel
 from diarisk.model.bundled import load_screening
+from diarisk.parallel.progress import Progress, no_progress, ticker
 
 if TYPE_CHECKING:
     from diarisk.data.cohort import Cohort
     from diarisk.studies.papers.reproduction import Reproduction
     from diarisk.studies.plan import Plan
     from diarisk.studies.results import ExternalValidation, Study
-    from diarisk.studies.workers import Progress
 
 
 def read(
@@ -57,7 +57,7 @@ def study(
     table: Any = None,
     *,
     plan: "Plan | str | Path | None" = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> "Study":
     """Validate the recipe in nested folds, then fit it to all the rows.
@@ -69,7 +69,6 @@ def study(
     from diarisk.report.folder import check_study, write_study
     from diarisk.studies.checkpoints import checkpoint_store
     from diarisk.studies.study import run_study
-    from diarisk.studies.workers import no_progress, ticker
 
     settings, progress = _plan(table, plan, options), progress or no_progress
     check_study(settings)
@@ -86,7 +85,7 @@ def fit(
     table: Any = None,
     *,
     plan: "Plan | str | Path | None" = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> RiskModel:
     """Fit the model that `study` would save, without the outer validation.
@@ -95,7 +94,6 @@ def fit(
     """
     from diarisk.files import check_output_file
     from diarisk.studies.development import Development
-    from diarisk.studies.workers import no_progress
 
     settings = _plan(table, plan, options)
     if settings.out:
@@ -113,7 +111,7 @@ def validate(
     *,
     recalibrate: bool = False,
     plan: "Plan | str | Path | None" = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> "ExternalValidation":
     """Test a model, or a model file, on a new cohort.
@@ -123,7 +121,6 @@ def validate(
     """
     from diarisk.report.folder import check_destination, write_study
     from diarisk.studies.external import check_settings, run_validation
-    from diarisk.studies.workers import no_progress, ticker
 
     check_settings(options)
     settings, progress = _plan(table, plan, options), progress or no_progress
@@ -144,7 +141,7 @@ def reproduce(
     table: Any = None,
     *,
     plan: "Plan | str | Path | None" = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> "Reproduction":
     """Run a paper's plan, or an edited copy of it, as published and without its leaks.
@@ -156,7 +153,6 @@ def reproduce(
     from diarisk.studies.checkpoints import checkpoint_store
     from diarisk.studies.papers import paper as papers
     from diarisk.studies.papers.reproduction import Reproduction, run_all
-    from diarisk.studies.workers import no_progress, ticker
 
     file, progress = papers.plan_files(paper)[0], progress or no_progress
     settings = _plan(table, plan or file, options)

@@ -12,10 +12,10 @@ from diarisk.data.reading import iter_tables
 from diarisk.fitting import Sample
 from diarisk.model.batch import Request, score_to_file
 from diarisk.parallel import cluster
+from diarisk.parallel.progress import no_progress
 from diarisk.parallel.stoppage import StoppedError
 from diarisk.report.results_json import results_of, to_json
 from diarisk.studies.plan_file import to_toml
-from diarisk.studies.workers import no_progress
 from tests.clusters import dask_processes, wait_until
 from tests.synthetic import QUICK, clinic_table, mixed_sample
 

@@ -1,17 +1,19 @@
 """What the terminal shows. Text from a user's file is never read as markup or control codes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, TaskID, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as Bars
 from rich.table import Table
 from rich.text import Text
 
 from diarisk.data.findings import Finding, counted
+from diarisk.parallel.progress import Progress
 
 if TYPE_CHECKING:
     from diarisk.data.cohort import Cohort
@@ -32,7 +34,7 @@ def say(text: str = "", style: str = "") -> None:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+def progress_bars() -> Iterator[Progress]:
     """One bar for each stage, with the time left. Without a terminal, one line for each."""
     console, tasks = Console(stderr=True), dict[str, TaskID]()
     columns = (
@@ -41,7 +43,7 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
         TextColumn("{task.percentage:>3.0f}%"),
         TimeRemainingColumn(elapsed_when_finished=True),
     )
-    bars = Progress(
+    bars = Bars(
         *columns, console=console, disable=not console.is_terminal, speed_estimate_period=3600
     )
 

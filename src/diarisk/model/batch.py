@@ -15,10 +15,11 @@ import pandas as pd
 from diarisk.data.origin import reading_notes
 from diarisk.data.parts import Conventions, InDoubtError, Parts
 from diarisk.data.writing import TableWriter
-from diarisk.model.blocks import Progress
 from diarisk.model.frames import with_columns
-from diarisk.model.risk_model import Intake, RiskModel
+from diarisk.model.intake import Intake
+from diarisk.model.risk_model import RiskModel
 from diarisk.parallel.local import pool, usable_cores
+from diarisk.parallel.progress import Progress, no_progress
 
 Frames = Callable[[], Iterable[pd.DataFrame]]
 """Reads a table from its start, each time that it is called."""
@@ -69,7 +70,7 @@ def score_to_file(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Progress = lambda stage, done, total: None,
+    progress: Progress = no_progress,
     expected_rows: int = 0,
 ) -> Tally:
     """Write what `model.predict` or `model.explain` would give for the whole table."""

@@ -7,9 +7,8 @@ import numpy as np
 
 from diarisk.arrays import Floats
 from diarisk.parallel.local import pool, threads, usable_cores
+from diarisk.parallel.progress import Progress
 
-Progress = Callable[[str, int, int], None]
-"""Told the stage's name, the steps done and the steps in all. It may be called from any thread."""
 Result = TypeVar("Result")
 
 ROWS = 32

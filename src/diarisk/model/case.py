@@ -7,7 +7,8 @@ from diarisk.explain.agreement import Agreement
 from diarisk.explain.explanation import Explanation
 from diarisk.explain.local_rules import LocalRules
 from diarisk.explain.what_if import WhatIf
-from diarisk.model.risk_model import RiskModel, Units
+from diarisk.model.intake import Units
+from diarisk.model.risk_model import RiskModel
 
 
 @dataclass(frozen=True, eq=False)

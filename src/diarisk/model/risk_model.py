@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from diarisk.arrays import Bools, Floats
+from diarisk.arrays import Floats
 from diarisk.data.findings import Finding
 from diarisk.data.reading import as_frame
-from diarisk.data.schema import Encoded, Schema
+from diarisk.data.schema import Schema
 from diarisk.errors import InputError
 from diarisk.explain.background import Background
 from diarisk.explain.changes import apply_changes
@@ -24,21 +24,20 @@ from diarisk.explain.shapley import Attribution, Shapley
 from diarisk.explain.surrogate import LimeFit, lime
 from diarisk.explain.what_if import WhatIf, what_if
 from diarisk.files import at_home
-from diarisk.model import archive, health_records, self_check
-from diarisk.model.blocks import Progress, map_blocks, on_all_cores
+from diarisk.model import archive, self_check
+from diarisk.model.blocks import map_blocks, on_all_cores
 from diarisk.model.card import ModelCard
 from diarisk.model.eligibility import Eligibility
-from diarisk.model.frames import only_patient, with_columns
+from diarisk.model.frames import with_columns
+from diarisk.model.intake import Intake, Units, encode, take_in
+from diarisk.parallel.progress import Progress
 from diarisk.predictors.compose import bagged_members, in_blocks
 from diarisk.predictors.links import probabilities
 from diarisk.predictors.step import Step
 
-Units = Mapping[str, str] | None
-
 # A wide model that must be run in full for each coalition would keep a clinician waiting.
 MANY_VARIABLES, FEWER_COALITIONS = 16, 256
 
-NOTHING_KNOWN = "every predictor is missing"
 DECLARED_LEAK = "declared_leak"
 LEAKY = (
     "The plan declares `leaks`, so its model is unfit for patients and is never saved. "
@@ -57,17 +56,6 @@ NOT_BAGGED = (
     "This model gives no intervals, since they come from bagged members and it has none. "
     "Fit it again with `bagging = true`, the default."
 )
-
-
-class Intake(NamedTuple):
-    """Patients as the model sees them."""
-
-    X: Floats
-    flags: list[str]
-    applies: Bools
-
-    def row(self, position: int) -> "Intake":
-        return Intake(self.X[[position]], [self.flags[position]], self.applies[[position]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,31 +166,14 @@ class RiskModel:
         schema, x = self.schema, self._one(intake)
         if not isinstance(patient, Intake):
             schema = self._with_parts
-            x = _encode(schema, patient, units).X[0]
+            x = encode(schema, patient, units).X[0]
         return intake._replace(X=apply_changes(schema, x, changes)[None, : intake.X.shape[1]])
 
     def intake(self, patients: Any, units: Units = None) -> Intake:
         """Read a table or one patient, and decide to whom the model applies."""
         if isinstance(patients, Intake):
             return patients
-        if isinstance(patients, pd.DataFrame) and not health_records.are_records(patients):
-            patients = as_frame(patients)
-            patients = only_patient(patients) or patients
-        encoded = _encode(self.schema, patients, units)
-        reasons = np.where(np.isnan(encoded.X).all(axis=1), NOTHING_KNOWN, "").astype(object)
-        flags = list(encoded.flags)
-        if self.eligibility is not None:
-            asked = _encode(self.eligibility.schema, patients, units)
-            stated = np.array(self.eligibility.reasons(asked.X), object)
-            reasons = np.where(reasons == "", stated, reasons)
-            flags = [_joined(a, b) if b else a for a, b in zip(flags, asked.flags, strict=True)]
-        if health_records.are_records(patients):
-            recorded = health_records.exclusions(patients)
-            reasons = np.where(recorded == "", reasons, recorded)
-        applies = reasons == ""
-        for row in np.flatnonzero(~applies):
-            flags[row] = _joined(f"no risk given: {reasons[row]}", flags[row])
-        return Intake(encoded.X, flags, applies)
+        return take_in(patients, units, self.schema, self.eligibility)
 
     def risk_columns(self, intake: Intake, interval: bool = False) -> dict[str, Any]:
         risks = np.where(intake.applies[:, None], self.risks(intake.X), np.nan)
@@ -300,11 +271,6 @@ class RiskModel:
         return f"<RiskModel {self.card.name}: {self.card.outcome} from {self.schema.names}>"
 
 
-def _joined(*flags: str) -> str:
-    """Each remark once: a column may be both a predictor and a condition of eligibility."""
-    return "; ".join(dict.fromkeys(remark for text in flags if text for remark in text.split("; ")))
-
-
 def _background(section: Mapping[str, Floats] | None, schema: Schema) -> Background | None:
     if section is None:
         return None
@@ -312,11 +278,3 @@ def _background(section: Mapping[str, Floats] | None, schema: Schema) -> Backgro
     if rows.shape != (*weights.shape, len(schema.columns)) or not np.isclose(weights.sum(), 1):
         raise ValueError("its background does not fit its columns")
     return Background(rows, weights)
-
-
-def _encode(schema: Schema, patients: Any, units: Units) -> Encoded:
-    if isinstance(patients, Mapping):
-        return schema.encode_record(patients, units)
-    if health_records.are_records(patients):
-        return health_records.encode(schema, patients, units)
-    return schema.encode(as_frame(patients), units)

@@ -15,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from diarisk.errors import InputError
 from diarisk.parallel.local import confine_thread
+from diarisk.parallel.progress import Progress
 from diarisk.parallel.stoppage import StoppedError, first_line
 from diarisk.parallel.versions import installed_versions
 
@@ -61,9 +62,7 @@ class Cluster(ThreadPoolExecutor):
 
 
 @contextmanager
-def connected(
-    address: str, shared: tuple[type, ...], progress: Callable[[str, int, int], None]
-) -> Iterator[Cluster]:
+def connected(address: str, shared: tuple[type, ...], progress: Progress) -> Iterator[Cluster]:
     """The cluster of the scheduler at `address`. Its tasks are cancelled when the block ends."""
     try:
         import dask

@@ -16,6 +16,7 @@ import numpy as np
 from diarisk.errors import InputError
 from diarisk.fitting import Split
 from diarisk.model import archive
+from diarisk.parallel.progress import Progress
 from diarisk.parallel.versions import installed_versions
 from diarisk.predictors.step import Step
 from diarisk.prepare.selection.result import Move, Selection
@@ -24,7 +25,6 @@ from diarisk.studies.nested import FoldResult, Scored
 from diarisk.studies.plan import HOW_TO_RUN
 from diarisk.studies.recipe import FittedModel, FittedRecipe
 from diarisk.studies.splits import OuterSplit
-from diarisk.studies.workers import Progress
 
 Fit = TypeVar("Fit", FoldResult, FittedRecipe)
 

@@ -14,6 +14,7 @@ from diarisk.explain.background import Background
 from diarisk.explain.ranking import shap_ranking
 from diarisk.model.card import ModelCard, usual_outputs
 from diarisk.model.risk_model import DECLARED_LEAK, LEAKY, RiskModel
+from diarisk.parallel.progress import Progress, no_progress, ticker
 from diarisk.studies.arranged import Arranged
 from diarisk.studies.background import background_of
 from diarisk.studies.leaks import planned_cohort
@@ -23,7 +24,7 @@ from diarisk.studies.population import population_of
 from diarisk.studies.recipe import FittedRecipe, Recipe
 from diarisk.studies.splits import check_training_parts, with_effort
 from diarisk.studies.structure import structured
-from diarisk.studies.workers import Progress, fitting, no_progress, ticker
+from diarisk.studies.workers import fitting
 
 
 @dataclass(frozen=True)

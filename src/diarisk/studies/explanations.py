@@ -19,13 +19,14 @@ from diarisk.explain.local_rules import LocalRules
 from diarisk.explain.shapley import Shapley
 from diarisk.explain.stability import bootstrap_importance, member_instability
 from diarisk.fitting import FitContext
-from diarisk.model.risk_model import Intake, RiskModel
+from diarisk.model.intake import Intake
+from diarisk.model.risk_model import RiskModel
+from diarisk.parallel.progress import Progress, ticker
 from diarisk.predictors.step import Step
 from diarisk.studies.background import SMALL_BACKGROUND, background_of
 from diarisk.studies.development import Development
 from diarisk.studies.explanation_budget import COARSE, MOST_FOLDS, Budget
 from diarisk.studies.nested import FoldResult
-from diarisk.studies.workers import Progress, ticker
 
 EXAMPLE_QUANTILES = (0.2, 0.95)
 NEGLIGIBLE = 0.01

@@ -13,6 +13,7 @@ from diarisk.evaluate import Predictions, Shift, classify, predictor_shift, prof
 from diarisk.learners.registry import LEARNERS
 from diarisk.model.card import ModelCard
 from diarisk.model.risk_model import HOLDS_ROWS, RiskModel
+from diarisk.parallel.progress import Progress, no_progress, ticker
 from diarisk.predictors.compose import in_blocks
 from diarisk.predictors.links import probabilities
 from diarisk.studies.appraisal import appraise, with_figures
@@ -25,7 +26,7 @@ from diarisk.studies.results import ExternalValidation
 from diarisk.studies.splits import with_effort
 from diarisk.studies.structure import structured
 from diarisk.studies.updating import recalibrate
-from diarisk.studies.workers import Progress, no_progress, running, ticker
+from diarisk.studies.workers import running
 
 LARGE_SHIFT = 0.5
 """A standardised difference that Cohen (1988) would call medium."""

@@ -25,7 +25,8 @@ from diarisk.data.sheet import Sheet
 from diarisk.data.spec import ColumnSpec
 from diarisk.errors import InputError
 from diarisk.evaluate.subgroups import MIN_CELL
-from diarisk.model.risk_model import Intake, RiskModel
+from diarisk.model.intake import Intake
+from diarisk.model.risk_model import RiskModel
 from diarisk.studies.plan import Plan
 
 _LOST_SHARE = 0.05

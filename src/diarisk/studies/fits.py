@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from diarisk.fitting import FitContext
 from diarisk.parallel.local import threads
+from diarisk.parallel.progress import Progress, ticker
 from diarisk.studies.checkpoints import Checkpoints, Fit, Store
 from diarisk.studies.development import Development
 from diarisk.studies.nested import FoldResult, run_fold
 from diarisk.studies.recipe import FittedRecipe, Recipe
 from diarisk.studies.robustness import GRID, RobustnessCell, robustness_grid
 from diarisk.studies.splits import OuterSplit
-from diarisk.studies.workers import Progress, fitting, ticker, worker_count
+from diarisk.studies.workers import fitting, worker_count
 
 
 def fit_everywhere(

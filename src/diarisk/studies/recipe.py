@@ -11,16 +11,17 @@ from diarisk.evaluate import choose_threshold
 from diarisk.fitting import FitContext, Sample, Splitter
 from diarisk.learners.base import Learner
 from diarisk.learners.calibration import Calibration, calibrator, prevalence_shift
-from diarisk.learners.crossfit import CrossFit, InnerFold, cross_fit, inner_folds
+from diarisk.learners.crossfit import CrossFit, cross_fit
 from diarisk.learners.ensembles.base import Ensemble
 from diarisk.learners.tuning import tune
 from diarisk.parallel.stoppage import first_line, raise_if_stoppage
 from diarisk.predictors.compose import chain
 from diarisk.predictors.links import margin_width, probabilities
 from diarisk.predictors.step import Step
-from diarisk.prepare.pipeline import Preparation, Prepared, Ranker, Selection, prepare
+from diarisk.prepare.pipeline import Prepared, Ranker, Selection
 from diarisk.studies.lineup import DEFAULT, Entrant, Lineup, line_up
 from diarisk.studies.plan import Plan
+from diarisk.studies.training_rows import TrainingRows, prepare_columns
 
 # What the default recipe takes from a plan: how its calls are made, and for whom.
 _SHARED_WITH_DEFAULT = ("prevalence", "sensitivity", "threshold")
@@ -55,7 +56,8 @@ class Recipe:
         self, sample: Sample, context: FitContext, tick: Callable[[], None] = lambda: None
     ) -> FittedRecipe:
         """Fit every model of the line-up, calling `tick` as each one ends."""
-        run = _Run(self, sample, context)
+        rows = TrainingRows(sample, self.plan, context, self.rankers, self.leaked)
+        run = _Run(self, sample, context, rows)
         # Everything that can start is queued first, so that no worker waits for this thread.
         finishers = {name: run.start(name) for name in self.lineup.entrants}
         models, failures = {}, {}
@@ -66,7 +68,7 @@ class Recipe:
                 raise_if_stoppage(error)
                 failures[name] = first_line(error)
             tick()
-        return FittedRecipe(models, failures, run.selections())
+        return FittedRecipe(models, failures, rows.selections())
 
     @property
     def calibration(self) -> Calibration:
@@ -76,25 +78,13 @@ class Recipe:
         return "platt" if plan.calibration == "none" and distorted else plan.calibration
 
     @cached_property
-    def leaked(self) -> Prepared:
-        """The columns' preparation, learned before any split."""
+    def leaked(self) -> Prepared | None:
+        """The columns' preparation, if the plan has it learned before any split."""
+        if "prepare_before_split" not in self.plan.leaks:
+            return None
         assert self.everyone is not None
         context = FitContext(Splitter(self.plan.validation.inner_folds or 5), seed=self.plan.seed)
-        return prepare(self.everyone, _of_columns(self.plan.preparation), context, self.rankers)
-
-
-def _of_columns(preparation: Preparation) -> Preparation:
-    """The steps that leave rows as they are. One-hot coding must wait for SMOTE-NC."""
-    coding = "ordinal" if preparation.coding == "ordinal" else "none"
-    changes = {"resample": "none", "coding": coding, "impute": preparation.imputation or "none"}
-    return preparation.model_copy(update=changes)
-
-
-def _of_rows(preparation: Preparation) -> Preparation:
-    """What remains after `_of_columns`. A held-out row must never meet these steps."""
-    steps = {"outliers", "z_limit", "iqr_factor", "resample", "neighbours"}
-    one_hot = preparation.coding == "one_hot"
-    return Preparation(**preparation.model_dump(include=steps | ({"coding"} if one_hot else set())))
+        return prepare_columns(self.everyone, self.plan.preparation, context, self.rankers)
 
 
 @dataclass
@@ -104,54 +94,8 @@ class _Run:
     recipe: Recipe
     sample: Sample
     context: FitContext
+    rows: TrainingRows
     fits: dict[str, CrossFit] = field(default_factory=dict)
-
-    @cached_property
-    def shared(self) -> Prepared | None:
-        """The columns' preparation, where it is not learned afresh in each inner fold."""
-        plan = self.recipe.plan
-        if "prepare_before_split" in plan.leaks:
-            return self.recipe.leaked
-        if not plan.prepare_once:
-            return None
-        columns = _of_columns(plan.preparation)
-        return prepare(self.sample, columns, self.context, self.recipe.rankers)
-
-    @cached_property
-    def remaining(self) -> tuple[Sample, Preparation]:
-        """The rows after `shared`, and what is still to be done to them."""
-        plan = self.recipe.plan
-        preparation = plan.preparation
-        if "resample_before_split" in plan.leaks:  # the cohort is balanced already
-            preparation = preparation.model_copy(update={"resample": "none"})
-        if self.shared is None:
-            return self.sample, preparation
-        rows = self.sample.with_columns(self.shared.step(self.sample.X), self.shared.sample.layout)
-        return rows, _of_rows(preparation)
-
-    @cached_property
-    def folds(self) -> list[InnerFold]:
-        rows, preparation = self.remaining
-        folds = inner_folds(rows, self.context, preparation, self.recipe.rankers)
-        return [replace(fold, prepared=self._after_shared(fold.prepared)) for fold in folds]
-
-    @cached_property
-    def whole(self) -> Prepared:
-        return self._after_shared(prepare(*self.remaining, self.context, self.recipe.rankers))
-
-    def _after_shared(self, prepared: Prepared) -> Prepared:
-        if self.shared is None:
-            return prepared
-        return replace(prepared, step=chain(self.shared.step, prepared.step))
-
-    def selections(self) -> list[dict[str, Selection]]:
-        if not self.recipe.plan.preparation.select:
-            return []
-        if self.shared is not None:
-            return [self.shared.selections]
-        if self.recipe.plan.bagging:
-            return [fold.prepared.selections for fold in self.folds]
-        return [self.whole.selections]
 
     def start(self, name: str) -> Callable[[], FittedModel]:
         """Queue a model's fits, and return the function that waits for them."""
@@ -171,15 +115,15 @@ class _Run:
         if isinstance(learner, Ensemble):
             return lambda: learner.combine(self._members(entrant), self.sample, self.context)
         if search is not None:
-            inner = self.folds
+            inner = self.rows.folds
             return lambda: self._refit(
                 entrant, tune(learner, search, inner, self.sample, self.context)
             )
         if self.recipe.plan.bagging:
-            return cross_fit(learner, self.folds, self.context).result
+            return cross_fit(learner, self.rows.folds, self.context).result
         single = self._start_single(learner)
         if self._needs_inner_predictions(name):
-            pending = cross_fit(learner, self.folds, self.context)
+            pending = cross_fit(learner, self.rows.folds, self.context)
             return lambda: replace(pending.result(), predictor=single())
         return lambda: CrossFit(single(), np.empty((0, margin_width(self.sample.n_classes))))
 
@@ -192,7 +136,7 @@ class _Run:
         )
 
     def _start_single(self, learner: Learner) -> Callable[[], Step]:
-        whole = self.whole
+        whole = self.rows.whole
         task = self.context.executor.submit(_learn_once, learner, whole, self.context.for_task())
         return task.result
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from diarisk.data.findings import Finding
 from diarisk.model.risk_model import HOLDS_ROWS, RiskModel
+from diarisk.parallel.progress import Progress, no_progress, ticker
 from diarisk.studies.appraisal import appraise, with_figures
 from diarisk.studies.checkpoints import Store
 from diarisk.studies.comparison import FoldStatistics, selection_shares
@@ -19,7 +20,7 @@ from diarisk.studies.plan import Plan
 from diarisk.studies.results import Study
 from diarisk.studies.splits import OuterSplit, check_training_parts, outer_splits
 from diarisk.studies.transport import on_time_split
-from diarisk.studies.workers import Progress, no_progress, running, ticker
+from diarisk.studies.workers import running
 
 
 def run_study(

@@ -1,7 +1,6 @@
 """The one pool and the one thread budget that run a study."""
 
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,26 +8,8 @@ from dataclasses import replace
 from diarisk.fitting import FitContext, Sample, Splitter
 from diarisk.parallel.cluster import Cluster, connected
 from diarisk.parallel.local import pool, usable_cores
+from diarisk.parallel.progress import Progress
 from diarisk.studies.plan import Plan
-
-Progress = Callable[[str, int, int], None]
-"""Told the stage's name, the steps done and the steps in all. It may be called from any thread."""
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    """Show nothing."""
-
-
-def ticker(progress: Progress, stage: str, total: int) -> Callable[[], None]:
-    """Begin a stage, and return the function that counts one step of it."""
-    lock, steps = threading.Lock(), iter(range(total + 1))
-
-    def tick() -> None:
-        with lock:
-            progress(stage, next(steps), total)
-
-    tick()
-    return tick
 
 
 def worker_count(plan: Plan, executor: Executor | None = None) -> int:

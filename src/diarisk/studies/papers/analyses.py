@@ -9,7 +9,7 @@ import numpy as np
 from diarisk.arrays import Floats
 from diarisk.evaluate import FoldComparison, compare_folds
 from diarisk.explain.local_rules import LocalRules
-from diarisk.model.risk_model import Intake
+from diarisk.model.intake import Intake
 from diarisk.studies.papers.paper import Power
 from diarisk.studies.papers.reproduction import Reproduction
 from diarisk.studies.results import Study

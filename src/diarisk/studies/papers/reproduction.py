@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from diarisk.errors import InputError
+from diarisk.parallel.progress import Progress, no_progress
 from diarisk.studies.checkpoints import Store
 from diarisk.studies.lineup import line_up
 from diarisk.studies.papers.paper import Paper
@@ -12,7 +13,6 @@ from diarisk.studies.plan import Plan
 from diarisk.studies.results import Study
 from diarisk.studies.study import run_study
 from diarisk.studies.variants import variant_of
-from diarisk.studies.workers import Progress, no_progress
 
 AS_PUBLISHED, LEAK_FREE = ARMS = "as_published", "leak_free"
 

@@ -9,10 +9,10 @@ from diarisk.errors import InputError
 from diarisk.files import atomic_file, check_output_file
 from diarisk.model import RiskModel
 from diarisk.model.bundled import screening_figures
+from diarisk.parallel.progress import Progress, no_progress, ticker
 from diarisk.studies.screening import validation
 from diarisk.studies.screening.build import build_model
 from diarisk.studies.screening.population import FIRST_REFERENCE_YEAR, Population
-from diarisk.studies.workers import Progress, no_progress, ticker
 
 DEVELOPMENT, TEMPORAL_TEST = CYCLES[:-1], CYCLES[-1:]
 _QUOTED = ("auroc", "calibration_slope", "observed_expected", "sensitivity", "specificity")
