@@ -45,6 +45,17 @@ def test_predict_keeps_the_table_and_adds_two_columns(model):
     pd.testing.assert_frame_equal(scored[table.columns], table)
 
 
+@pytest.mark.parametrize("patients", [TABLE[:0], TABLE[:2], TABLE[:2].to_dict("list")])
+def test_predict_one_refuses_any_other_number_of_patients(model, patients):
+    with pytest.raises(InputError, match="one patient at a time"):
+        model.predict_one(patients)
+
+
+def test_a_dict_of_columns_is_explained_as_the_table_that_it_is(model):
+    explained = model.explanation(TABLE[:2].to_dict("list"))
+    np.testing.assert_allclose(explained.risk[:, 0], model.predict(TABLE[:2]).risk, atol=1e-5)
+
+
 def test_one_patient_gets_the_risk_of_a_row(model):
     one, row = model.predict_one(PATIENT), model.predict([PATIENT]).iloc[0]
     assert one == {"risk": pytest.approx(row.risk, abs=1e-9), "flags": ""}

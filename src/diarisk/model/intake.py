@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from diarisk.arrays import Bools, Floats
-from diarisk.data.reading import as_frame
+from diarisk.data.reading import as_frame, holds_columns
 from diarisk.data.schema import Encoded, Schema
+from diarisk.errors import InputError
 from diarisk.model import health_records
 from diarisk.model.eligibility import Eligibility
 from diarisk.model.frames import only_patient
@@ -28,8 +29,17 @@ class Intake(NamedTuple):
     def row(self, position: int) -> "Intake":
         return Intake(self.X[[position]], [self.flags[position]], self.applies[[position]])
 
+    def only(self) -> "Intake":
+        if len(self.X) != 1:
+            raise InputError(
+                f"This is for one patient at a time, and the table has {len(self.X):,}."
+            )
+        return self
+
 
 def take_in(patients: Any, units: Units, schema: Schema, eligibility: Eligibility | None) -> Intake:
+    if isinstance(patients, Mapping) and holds_columns(patients):
+        patients = as_frame(patients)
     if isinstance(patients, pd.DataFrame) and not health_records.are_records(patients):
         patients = as_frame(patients)
         patients = only_patient(patients) or patients

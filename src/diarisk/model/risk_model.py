@@ -88,7 +88,7 @@ class RiskModel:
         self, patient: Mapping[str, object], units: Units = None, *, interval: bool = False
     ) -> dict[str, Any]:
         """The columns that `predict` adds, for one patient, without the cost of a table."""
-        added = self.risk_columns(self.intake(patient, units), interval)
+        added = self.risk_columns(self.intake(patient, units).only(), interval)
         return {name: v[0] if name == "flags" else float(v[0]) for name, v in added.items()}
 
     def explain(
@@ -231,9 +231,7 @@ class RiskModel:
         return self.background
 
     def _one(self, patient: Any, units: Units = None) -> Floats:
-        X, flags, applies = self.intake(patient, units)
-        if len(X) != 1:
-            raise InputError(f"This is for one patient at a time, and the table has {len(X):,}.")
+        X, flags, applies = self.intake(patient, units).only()
         if not applies[0]:
             raise InputError(f"There is nothing to explain for this patient ({flags[0]}).")
         return X[0]

@@ -18,7 +18,7 @@ from diarisk.data.reading.text import read_text
 from diarisk.errors import InputError
 from diarisk.files import at_home
 
-__all__ = ["as_frame", "count_rows", "iter_tables", "read_table", "table_path"]
+__all__ = ["as_frame", "count_rows", "holds_columns", "iter_tables", "read_table", "table_path"]
 
 _EXAMPLES = {"pima": Path(__file__).parents[1] / "examples" / "pima.csv"}
 _UNTYPED = ("text", "arff", "workbook")
@@ -97,6 +97,11 @@ def as_frame(table: object) -> pd.DataFrame:
     return unique_names(frame)
 
 
+def holds_columns(table: Mapping[str, object]) -> bool:
+    """Whether a dict is a table, with a list for each column, and not one patient."""
+    return bool(table) and all(map(pd.api.types.is_list_like, table.values()))
+
+
 def table_path(source: str | Path) -> Path:
     """The file or folder that is read for `source`."""
     if str(source) in _EXAMPLES and not Path(source).is_file():
@@ -161,7 +166,7 @@ def _to_pandas(table: object) -> pd.DataFrame:
     if isinstance(table, pd.Series):
         table = table.to_dict()
     if isinstance(table, Mapping):
-        if table and all(map(pd.api.types.is_list_like, table.values())):
+        if holds_columns(table):
             return _from_columns(table)
         table = [table]
     if isinstance(table, list | tuple) and all(isinstance(row, Mapping) for row in table):
