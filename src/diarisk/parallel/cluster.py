@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from diarisk.errors import InputError
+from diarisk.parallel.imports import import_first
 from diarisk.parallel.local import confine_thread
 from diarisk.parallel.progress import Progress
 from diarisk.parallel.stoppage import StoppedError, first_line
@@ -32,9 +33,9 @@ class Cluster(ThreadPoolExecutor):
     themselves, not scattered data, so that the scheduler can replace whatever a lost worker held.
     """
 
-    def __init__(self, client: Any, shared: tuple[type, ...]) -> None:
+    def __init__(self, client: Any, shared: tuple[type, ...], imports: Sequence[str]) -> None:
         super().__init__(MAX_TASKS_UNDER_WAY, "diarisk-dask")
-        self._client, self._shared = client, shared
+        self._client, self._shared, self._imports = client, shared, imports
         self._sent: dict[int, Any] = {}
         self._sending = Lock()
         self._versions = installed_versions()
@@ -49,7 +50,8 @@ class Cluster(ThreadPoolExecutor):
         with _as_stoppage():
             task, shared = _pickled((fn, args, kwargs), self._shared)
             parts = [self._send(part) for part in shared]
-            remote = self._client.submit(_run, task, self._versions, *parts, pure=False)
+            needs = self._versions, self._imports
+            remote = self._client.submit(_run, task, *needs, *parts, pure=False)
         return super().submit(_outcome, remote)
 
     def _send(self, part: object) -> Any:
@@ -62,8 +64,13 @@ class Cluster(ThreadPoolExecutor):
 
 
 @contextmanager
-def connected(address: str, shared: tuple[type, ...], progress: Progress) -> Iterator[Cluster]:
-    """The cluster of the scheduler at `address`. Its tasks are cancelled when the block ends."""
+def connected(
+    address: str, shared: tuple[type, ...], progress: Progress, imports: Sequence[str] = ()
+) -> Iterator[Cluster]:
+    """The cluster of the scheduler at `address`. Its tasks are cancelled when the block ends.
+
+    A worker imports `imports` before it runs a task.
+    """
     try:
         import dask
         from distributed import Client
@@ -80,7 +87,7 @@ def connected(address: str, shared: tuple[type, ...], progress: Progress) -> Ite
         ) from error
     # Dask would advise scattering the rows, which `Cluster` avoids on purpose.
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
-        cluster = Cluster(client, shared)
+        cluster = Cluster(client, shared, imports)
         try:
             # A batch queue may take hours to start the first, so there is no limit to the wait.
             stage = f"Waiting for a worker at {address}"
@@ -135,9 +142,10 @@ def _pickled(value: object, shared: tuple[type, ...]) -> tuple[bytes, list[objec
     return buffer.getvalue(), parts
 
 
-def _run(task: bytes, versions: dict[str, str], *parts: object) -> bytes:
+def _run(task: bytes, versions: dict[str, str], imports: Sequence[str], *parts: object) -> bytes:
     """What a worker does."""
     _check_versions(tuple(versions.items()))
+    import_first(imports)
     confine_thread(_libraries())
     fn, args, kwargs = _Unpickler(task, parts).load()
     outcome: tuple[Any, Exception | None]

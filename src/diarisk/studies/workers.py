@@ -7,9 +7,12 @@ from dataclasses import replace
 
 from diarisk.fitting import FitContext, Sample, Splitter
 from diarisk.parallel.cluster import Cluster, connected
+from diarisk.parallel.imports import import_first
 from diarisk.parallel.local import pool, usable_cores
 from diarisk.parallel.progress import Progress
 from diarisk.studies.plan import Plan
+
+TRAINERS = ("catboost", "xgboost", "optax", "sklearn.tree")
 
 
 def worker_count(plan: Plan, executor: Executor | None = None) -> int:
@@ -29,9 +32,10 @@ def running(plan: Plan) -> Iterator[FitContext]:
 @contextmanager
 def fitting(plan: Plan, progress: Progress) -> Iterator[FitContext]:
     """As `running`, but on the plan's cluster if it names one."""
+    import_first(TRAINERS)
     with running(plan) as context:
         if plan.scheduler is None:
             yield context
             return
-        with connected(plan.scheduler, (Sample,), progress) as cluster:
+        with connected(plan.scheduler, (Sample,), progress, TRAINERS) as cluster:
             yield replace(context, executor=cluster)
