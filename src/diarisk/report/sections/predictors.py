@@ -156,7 +156,7 @@ def _correlations(evaluation: Evaluation) -> Iterator[Figure]:
         "that have both values. Red is positive and blue negative. Strongly correlated predictors "
         f"carry much the same information.{capped}",
         f"A grid of correlations. The strongest is between {names[i]} and {names[j]}: "
-        f"{number(pearson[i, j], 2)}.",
+        f"{number(float(pearson[i, j]), 2)}.",
         partial(draw.correlations, pearson, matrices.spearman[square], names),
     )
 
