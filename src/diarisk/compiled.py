@@ -16,8 +16,3 @@ def kernel(function: Function, fastmath: bool = False) -> Function:
         return cast(Function, compile_(cache=True)(function))
     except RuntimeError:  # Numba found nowhere to write its cache, as in a read-only container
         return cast(Function, compile_()(function))
-
-
-def vector_kernel(function: Function) -> Function:
-    """A kernel whose sums may be reordered into vector instructions. It must never meet NaN."""
-    return kernel(function, fastmath=True)
