@@ -9,9 +9,9 @@ from numba import njit
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function, fastmath: bool = False) -> Function:
+def kernel(function: Function) -> Function:
     """Compile serially and without the GIL, so that any number of threads may call at once."""
-    compile_ = partial(njit, nogil=True, fastmath=fastmath, error_model="numpy")
+    compile_ = partial(njit, nogil=True, error_model="numpy")
     try:
         return cast(Function, compile_(cache=True)(function))
     except RuntimeError:  # Numba found nowhere to write its cache, as in a read-only container
